@@ -1,0 +1,1 @@
+"""Find hidden common causes in data."""

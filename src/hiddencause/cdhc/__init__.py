@@ -1,0 +1,1 @@
+"""Causal Discovery with Hidden Confounders (Kaltenpoth and Vreeken, UAI 2023), and beyond."""

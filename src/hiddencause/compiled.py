@@ -1,0 +1,61 @@
+"""`@kernel`: numba's `njit` with a cache that notices changes in other files."""
+
+import os
+import sys
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+from platformdirs import user_cache_dir
+
+from hiddencause.sources import fingerprint
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def kernel(function: Function) -> Function:
+    """Compile `function` on first use, and keep the machine code for later processes."""
+    return _compile(function)
+
+
+def reordered_kernel(function: Function) -> Function:
+    """A kernel whose sums may be reordered, so that they use vector instructions."""
+    return _compile(function, fastmath={"reassoc", "contract"})
+
+
+def _compile(function: Function, **options: Any) -> Function:
+    # numba reads the folder while it decorates, so other users of numba keep their own.
+    config: Any = numba.config
+    theirs, config.CACHE_DIR = config.CACHE_DIR, _cache_folder(function.__module__)
+    try:
+        decorate = numba.njit(cache=True, nogil=True, error_model="numpy", **options)
+        return cast(Function, decorate(function))
+    finally:
+        config.CACHE_DIR = theirs
+
+
+@cache
+def _cache_folder(module: str) -> str:
+    root = os.environ.get("NUMBA_CACHE_DIR") or user_cache_dir("hiddencause")
+    return str(Path(root, "kernels", fingerprint(module)))
+
+
+class _CompilationNotice(event.Listener):
+    """Tells the user, once, why the first run pauses."""
+
+    said = False
+
+    def on_start(self, started: event.Event) -> None:
+        module = started.data["dispatcher"].py_func.__module__ or ""
+        if not self.said and module.startswith("hiddencause"):
+            self.said = True
+            print("hiddencause is compiling; only the first run waits for this.", file=sys.stderr)
+
+    def on_end(self, ended: event.Event) -> None:
+        """The listener interface asks for this; there is nothing to add."""
+
+
+event.register("numba:compile", _CompilationNotice())

@@ -1,0 +1,1 @@
+"""The registry, and one small module a method, each with `discover(table, seed, **params)`."""

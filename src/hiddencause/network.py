@@ -1,0 +1,191 @@
+"""The one graph type: named variables, marked edges and confounders."""
+
+import json
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from hiddencause.errors import InputError
+
+FORMAT_VERSION = 1
+KINDS = ("-->", "---", "<->", "o->", "o-o")
+DIRECTED_KINDS = ("-->", "o->")
+UNDIRECTED_KINDS = ("---", "o-o")
+
+
+@dataclass(frozen=True)
+class Edge:
+    """An edge between observed variables. `weight` is in target units per source unit."""
+
+    source: str
+    target: str
+    kind: str = "-->"
+    weight: float | None = None
+
+    def renamed(self, names: Mapping[str, str]) -> Self:
+        return replace(self, source=names[self.source], target=names[self.target])
+
+
+@dataclass(frozen=True)
+class Confounder:
+    """A hidden common cause of `children`."""
+
+    children: tuple[str, ...]
+    #: Change in each child, in its own units, for one standard deviation of the confounder.
+    loadings: dict[str, float] = field(default_factory=dict)
+    #: Nats saved against the best description without this confounder.
+    evidence: float | None = None
+    #: The edges that this best description draws among the children instead.
+    alternative: tuple[Edge, ...] = ()
+    #: Why a candidate is undecided.
+    reason: str | None = None
+    #: Posterior 95% interval of each loading.
+    intervals: dict[str, tuple[float, float]] = field(default_factory=dict)
+
+    def renamed(self, names: Mapping[str, str]) -> Self:
+        return replace(
+            self,
+            children=tuple(names[child] for child in self.children),
+            loadings={names[child]: value for child, value in self.loadings.items()},
+            alternative=tuple(edge.renamed(names) for edge in self.alternative),
+            intervals={names[child]: value for child, value in self.intervals.items()},
+        )
+
+
+@dataclass(frozen=True)
+class Network:
+    """A truth or a method's answer."""
+
+    variables: tuple[str, ...]
+    edges: tuple[Edge, ...] = ()
+    confounders: tuple[Confounder, ...] = ()
+    #: Close candidates that were not accepted, best first.
+    undecided: tuple[Confounder, ...] = ()
+    confidence: float | None = None
+    #: How a variable was rescaled before fitting; its weights and loadings are on that scale.
+    transforms: dict[str, str] = field(default_factory=dict)
+    #: Estimated value of each confounder (columns) in each row of the table. Not saved.
+    hidden_values: np.ndarray | None = field(default=None, compare=False, repr=False)
+
+    def __post_init__(self) -> None:
+        repeated = [name for name, count in Counter(self.variables).items() if count > 1]
+        if repeated:
+            raise InputError(f"The network lists these variables twice: {repeated}.")
+        used = {name for edge in self.edges for name in (edge.source, edge.target)}
+        for confounder in self.confounders + self.undecided:
+            used.update(confounder.children)
+            if len(set(confounder.children)) < max(1, len(confounder.children)):
+                raise InputError(f"A confounder needs distinct children: {confounder.children}.")
+        unknown = sorted(map(str, used.difference(self.variables)))
+        if unknown:
+            raise InputError(f"The network uses unknown variables: {unknown[:10]}.")
+        for edge in self.edges:
+            if edge.kind not in KINDS:
+                raise InputError(f"Unknown edge kind {edge.kind!r}; use one of {KINDS}.")
+            if edge.source == edge.target:
+                raise InputError(f"An edge leads from {edge.source!r} to itself.")
+
+    @classmethod
+    def from_matrix(
+        cls, variables: Sequence[str], arcs: np.ndarray, weights: np.ndarray | None = None
+    ) -> Self:
+        """Read `arcs[cause, effect]`; a pair of opposite arcs is one undirected edge."""
+        edges = tuple(
+            Edge(
+                variables[cause],
+                variables[effect],
+                "---" if arcs[effect, cause] else "-->",
+                None if weights is None else float(weights[cause, effect]),
+            )
+            for cause, effect in np.argwhere(arcs)
+            if cause < effect or not arcs[effect, cause]
+        )
+        return cls(tuple(variables), edges)
+
+    def renamed(self, names: Mapping[str, str]) -> Self:
+        return replace(
+            self,
+            variables=tuple(names[variable] for variable in self.variables),
+            edges=tuple(edge.renamed(names) for edge in self.edges),
+            confounders=tuple(confounder.renamed(names) for confounder in self.confounders),
+            undecided=tuple(candidate.renamed(names) for candidate in self.undecided),
+            transforms={names[variable]: text for variable, text in self.transforms.items()},
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        """The content of a network file."""
+        return {
+            "format_version": FORMAT_VERSION,
+            "variables": list(self.variables),
+            "edges": [dict(vars(edge)) for edge in self.edges],
+            "confounders": [_confounder_to_dict(each) for each in self.confounders],
+            "undecided": [_confounder_to_dict(each) for each in self.undecided],
+            "confidence": self.confidence,
+            "transforms": dict(self.transforms),
+        }
+
+    @classmethod
+    def from_dict(cls, content: Mapping[str, Any]) -> Self:
+        try:
+            if content.get("format_version", FORMAT_VERSION) > FORMAT_VERSION:
+                raise InputError("This network was written by a newer hiddencause; upgrade.")
+            return cls(
+                _names(content["variables"]),
+                tuple(_edge_from_dict(edge) for edge in content["edges"]),
+                tuple(_confounder_from_dict(each) for each in content.get("confounders", ())),
+                tuple(_confounder_from_dict(each) for each in content.get("undecided", ())),
+                content.get("confidence"),
+                dict(content.get("transforms", {})),
+            )
+        except KeyError as error:
+            raise InputError(f"The network lacks the key {error}.") from error
+        except (TypeError, AttributeError) as error:
+            raise InputError(
+                'A network is {"variables": [...], "edges": [{"source", "target", "kind"}], '
+                f'"confounders": [{{"children": [...]}}]}}; this one is not ({error}).'
+            ) from error
+
+    @classmethod
+    def read(cls, path: str | Path) -> Self:
+        try:
+            return cls.from_dict(json.loads(Path(path).read_bytes()))
+        except (OSError, ValueError) as error:
+            raise InputError(f"Cannot read the network file {path}: {error}") from error
+
+
+def _names(names: Any) -> tuple[str, ...]:
+    if not isinstance(names, list | tuple):
+        raise TypeError(f"{names!r} is not a list of names")
+    return tuple(names)
+
+
+def _edge_from_dict(content: Mapping[str, Any]) -> Edge:
+    kind = content.get("kind", "-->")
+    return Edge(content["source"], content["target"], kind, content.get("weight"))
+
+
+def _confounder_to_dict(confounder: Confounder) -> dict[str, Any]:
+    content = {
+        "children": list(confounder.children),
+        "loadings": dict(confounder.loadings),
+        "evidence": confounder.evidence,
+        "alternative": [dict(vars(edge)) for edge in confounder.alternative],
+        "reason": confounder.reason,
+        "intervals": {child: list(ends) for child, ends in confounder.intervals.items()},
+    }
+    return {key: value for key, value in content.items() if value not in (None, {}, [])}
+
+
+def _confounder_from_dict(content: Mapping[str, Any]) -> Confounder:
+    return Confounder(
+        _names(content["children"]),
+        dict(content.get("loadings", {})),
+        content.get("evidence"),
+        tuple(_edge_from_dict(edge) for edge in content.get("alternative", ())),
+        content.get("reason"),
+        {child: (low, high) for child, (low, high) in content.get("intervals", {}).items()},
+    )
