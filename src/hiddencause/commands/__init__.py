@@ -1,0 +1,1 @@
+"""One module a command. Each has `add_command(subparsers)` and imports heavy things lazily."""
