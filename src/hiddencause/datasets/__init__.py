@@ -1,0 +1,1 @@
+"""Tables whose true network is known: simulated, REGED and SOS."""

@@ -1,0 +1,155 @@
+"""Every generator as a row of settings. Naming and checking a data set simulates nothing."""
+
+import difflib
+from collections.abc import Collection
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from hiddencause.errors import InputError
+
+Probability = Annotated[float, Field(ge=0, le=1)]
+Positive = Annotated[float, Field(gt=0)]
+#: The ends of a uniform distribution.
+Range = tuple[Positive, Positive]
+
+MAX_VARIABLES = 5000
+MAX_CELLS = 10**9
+
+
+class Recipe(BaseModel):
+    """The settings of a simulation. The defaults are those of `sparse`."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    variables: int = Field(50, ge=2, le=MAX_VARIABLES)
+    rows: int = Field(1000, ge=2)
+    confounders: int = Field(1, ge=0)
+    #: Of each confounder. With the graph "regulators" it is the fewest.
+    children: int = Field(10, ge=0)
+    #: The share of a confounder's children that earlier confounders also have.
+    overlap: float = Field(0.0, ge=0, lt=1)
+
+    graph: Literal["random", "attachment", "blocks", "regulators", "example"] = "random"
+    #: Mean number of neighbours in the graphs "random" and "regulators".
+    degree: float = Field(2.0, ge=0)
+    #: Replaces `degree` in the graph "random"; in "blocks" it holds between blocks.
+    edge_probability: Probability | None = None
+    block_size: int = Field(10, ge=1)
+    block_probability: Probability = 0.5
+    #: The chance that a child, of a hidden or an observed parent, is also caused by a sibling.
+    siblings: Probability = 0.0
+    #: Which edges may enter a confounded set.
+    incoming: Literal["any", "outside", "identifiable"] = "any"
+
+    #: Sizes of the weights, which get random signs, or the variance of normal weights.
+    weights: Range | Positive = (0.5, 2.0)
+    #: The same for the confounders' weights; by default as `weights`.
+    loadings: Range | Positive | None = None
+    #: The paper's α, drawn once a data set, by which all loadings are multiplied.
+    strength: Range = (1.0, 1.0)
+    confounder_deviation: Positive = 1.0
+    #: Standard deviation of each variable's noise.
+    noise: Range = (0.7, 1.4)
+
+    mechanism: Literal["linear", "tanh"] = "linear"
+    standardise: bool = False
+    exponentiate: bool = False
+
+    @property
+    def shared_children(self) -> int:
+        return int(self.overlap * self.children)
+
+    @model_validator(mode="after")
+    def _check_sizes(self) -> Self:
+        needed = self.confounders * self.children - (self.confounders - 1) * self.shared_children
+        if self.confounders and self.children < 2:
+            raise ValueError("a confounder needs at least 2 children")
+        if self.confounders and needed > self.variables:
+            raise ValueError(
+                f"{self.confounders} confounders of {self.children} children need "
+                f"{needed} variables, but there are {self.variables}"
+            )
+        if self.rows * self.variables > MAX_CELLS:
+            raise ValueError(f"rows times variables may be at most {MAX_CELLS:,}")
+        shape = (self.variables, self.confounders, self.children)
+        if self.graph == "example" and shape not in ((6, 1, 3), (6, 0, 0)):
+            raise ValueError("the example has 6 variables and at most 1 confounder, of 3 children")
+        for name, ends in self:
+            if isinstance(ends, tuple) and ends[0] > ends[1]:
+                raise ValueError(f"{name} must be [low, high], not {list(ends)}")
+        return self
+
+
+_ROOT_THREE = 3**0.5
+
+GENERATORS = {
+    "dense": Recipe(
+        edge_probability=0.3,
+        weights=3.0,
+        strength=(1, 8),
+        confounder_deviation=_ROOT_THREE,
+        noise=(_ROOT_THREE, _ROOT_THREE),
+    ),
+    "hubs": Recipe(
+        graph="attachment", incoming="outside", weights=1.0, strength=(1, 8), noise=(1, 1)
+    ),
+    "sparse": Recipe(),
+    "standardised": Recipe(standardise=True),
+    "identifiable": Recipe(incoming="identifiable", noise=(1, 1)),
+    "curved": Recipe(mechanism="tanh"),
+    "skewed": Recipe(standardise=True, exponentiate=True),
+    "modular": Recipe(graph="blocks", edge_probability=0.01, weights=(0.1, 0.6), noise=(1, 1)),
+    "tangled": Recipe(
+        confounders=3, children=8, overlap=0.25, siblings=0.3, weights=(0.1, 1), loadings=(0.3, 1.5)
+    ),
+    "hidden-hub": Recipe(
+        graph="regulators",
+        children=5,
+        siblings=0.25,
+        weights=(0.1, 1),
+        noise=(0.3, 1),
+        standardise=True,
+    ),
+    "example": Recipe(graph="example", variables=6, children=3),
+}
+
+#: The settings that every data set's name spells out.
+SIZES = ("variables", "rows", "confounders", "children")
+
+
+def find_recipe(generator: str, **settings: Any) -> Recipe:
+    """A generator's settings with some changed."""
+    _require_known("generator", generator, GENERATORS)
+    for setting in settings:
+        _require_known("generator setting", setting, Recipe.model_fields)
+    merged = dict(GENERATORS[generator]) | settings
+    if merged["confounders"] == 0:
+        # Null data must be the same whichever set size was asked for.
+        merged["children"] = 0
+    try:
+        return Recipe(**merged)
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = f"{first['loc'][0]}: " if first["loc"] else ""
+        problem = first["msg"].removeprefix("Value error, ")
+        raise InputError(f"Cannot simulate {generator!r}: {place}{problem}.") from error
+
+
+def dataset_name(generator: str, number: int, **settings: Any) -> str:
+    """Such as `sparse-m50-n1000-1x10-7`. Equal data sets get equal names, safe as file names."""
+    recipe = find_recipe(generator, **settings)
+    sizes = f"m{recipe.variables}-n{recipe.rows}-{recipe.confounders}x{recipe.children}"
+    changes = [
+        f"{name}_{'_'.join(map(str, value)) if isinstance(value, tuple) else value}"
+        for name, value in recipe
+        if name not in SIZES and value != getattr(GENERATORS[generator], name)
+    ]
+    return "-".join([generator, sizes, *changes, str(number)])
+
+
+def _require_known(kind: str, name: str, known: Collection[str]) -> None:
+    if name not in known:
+        close = difflib.get_close_matches(name, known, n=1)
+        hint = f" Did you mean {close[0]!r}?" if close else ""
+        raise InputError(f"Unknown {kind} {name!r}.{hint} Choose from: {', '.join(known)}.")

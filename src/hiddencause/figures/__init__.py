@@ -1,0 +1,1 @@
+"""One module a figure, and the theme that they share."""
