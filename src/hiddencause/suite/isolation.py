@@ -1,0 +1,247 @@
+"""Calls that may crash, hang, or eat the machine, made in a process that can be killed.
+
+The worker is forked, so it pays for no import that its parent has made, and it serves call after
+call until one of them costs it its life.
+"""
+
+import multiprocessing
+import os
+import resource
+import signal
+import subprocess
+import sys
+import time
+import traceback
+import uuid
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from multiprocessing.connection import Connection, wait
+from typing import Any, Self
+
+import psutil
+
+#: Inherited by every program that a worker starts, so that even a detached one can be found.
+_TAG = "HIDDENCAUSE_WORKER"
+_POLL_SECONDS = 0.1
+_KEPT_OUTPUT_BYTES = 4000
+_REASON_LENGTH = 300
+_MEGABYTE = 10**6
+
+
+@dataclass(frozen=True)
+class Outcome:
+    #: `ok`, `error`, `timeout`, `memory` or `invalid`.
+    status: str
+    #: One line on why the call failed.
+    reason: str = ""
+    #: CPU time of the worker and the processes under it.
+    seconds: float = 0.0
+    wall_seconds: float = 0.0
+    value: Any = None
+    #: The end of what a failed call printed, with its traceback.
+    output: str = ""
+
+
+class Failure(Exception):
+    """Raised by a call that knows its own status and reason."""
+
+    def __init__(self, status: str, reason: str) -> None:
+        super().__init__(reason)
+        self.status = status
+
+
+class Worker:
+    """Calls the function that `load` returns, within `timeout` seconds and `memory` MB each.
+
+    `load` runs in the worker and off the clock: it is the place for imports and compilation.
+    """
+
+    def __init__(
+        self,
+        load: Callable[[], Callable[..., Any]],
+        timeout: float,
+        memory: float,
+        load_timeout: float = 900,
+    ) -> None:
+        self._load, self._load_timeout = load, load_timeout
+        self._timeout, self._memory = timeout, memory
+        self._session: _Session | None = None
+        self._failed_load: Outcome | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._stop()
+
+    def call(self, *arguments: Any) -> Outcome:
+        session = self._start()
+        if isinstance(session, Outcome):
+            return session
+        session.send(arguments)
+        outcome = session.await_outcome(self._timeout, self._memory)
+        if outcome.status in ("timeout", "memory"):
+            self._stop()
+        return outcome
+
+    def _start(self) -> "_Session | Outcome":
+        if self._failed_load:
+            return self._failed_load
+        if self._session is None or not self._session.process.is_alive():
+            self._stop()
+            self._session = _Session(self._load)
+            loaded = self._session.await_outcome(self._load_timeout, self._memory)
+            if loaded.status != "ok":
+                self._stop()
+                reason = f"While loading: {loaded.reason}"
+                self._failed_load = Outcome(loaded.status, reason, output=loaded.output)
+                return self._failed_load
+        return self._session
+
+    def _stop(self) -> None:
+        if self._session:
+            self._session.kill()
+            self._session = None
+
+
+class _Session:
+    """One worker process, from its fork to its death."""
+
+    def __init__(self, load: Callable[[], Callable[..., Any]]) -> None:
+        self._tag = uuid.uuid4().hex
+        self._requests, theirs = multiprocessing.Pipe()
+        self._printed, printer = os.pipe()
+        lifeline, self._lifeline = os.pipe()
+        os.set_blocking(self._printed, False)
+        self.process = multiprocessing.get_context("fork").Process(
+            target=self._serve, args=(load, theirs, printer, lifeline)
+        )
+        self.process.start()
+        theirs.close()
+        os.close(printer)
+        os.close(lifeline)
+        self._root = psutil.Process(self.process.pid)
+        self._output = b""
+        self._total_seconds = 0.0
+
+    def _serve(
+        self, load: Callable[[], Any], requests: Connection, printer: int, lifeline: int
+    ) -> None:
+        os.setsid()
+        os.close(self._lifeline)
+        os.environ[_TAG] = self._tag
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        os.dup2(printer, 1)
+        os.dup2(printer, 2)
+        sys.stdout = sys.stderr = os.fdopen(printer, "w", buffering=1, errors="replace")
+        # If the parent is killed outright, this read ends and the worker's group follows it.
+        watchdog = subprocess.Popen(["sh", "-c", "read line; kill -9 0"], stdin=lifeline)
+
+        loaded = _attempt(load)
+        requests.send(replace(loaded, value=None))
+        while watchdog.poll() is None:
+            requests.send(_attempt(loaded.value, *requests.recv()))
+
+    def send(self, arguments: tuple[Any, ...]) -> None:
+        self._output = b""
+        # A worker that has just died is noticed while waiting for its answer.
+        with suppress(ConnectionError):
+            self._requests.send(arguments)
+
+    def await_outcome(self, timeout: float, memory: float) -> Outcome:
+        started = checked = time.monotonic()
+        before = self._total_seconds
+        outcome = None
+        while outcome is None:
+            ready = wait([self._requests, self._printed], _POLL_SECONDS)
+            self._keep_output()
+            now = time.monotonic()
+            if self._requests in ready or not self.process.is_alive():
+                outcome = self._receive()
+            elif now - checked >= _POLL_SECONDS:
+                checked = now
+                self._total_seconds, megabytes = _usage([self._root, *_descendants(self._root)])
+                if megabytes > memory:
+                    outcome = Outcome("memory", f"Used more than {memory:g} MB.")
+                elif now - started > timeout:
+                    outcome = Outcome("timeout", f"No answer within {timeout:g} s.")
+        self._total_seconds = max(outcome.seconds or self._total_seconds, before)
+        self._keep_output()
+        return replace(
+            outcome,
+            seconds=self._total_seconds - before,
+            wall_seconds=now - started,
+            output="" if outcome.status == "ok" else self._output.decode(errors="replace"),
+        )
+
+    def _receive(self) -> Outcome:
+        with suppress(EOFError, ConnectionError):
+            if self._requests.poll():
+                return self._requests.recv()
+        self.process.join(timeout=5)
+        return Outcome("error", f"The process {describe_exit(self.process.exitcode or 0)}.")
+
+    def _keep_output(self) -> None:
+        with suppress(BlockingIOError):
+            self._output = (self._output + os.read(self._printed, 2**16))[-_KEPT_OUTPUT_BYTES:]
+
+    def kill(self) -> None:
+        tagged = [
+            process
+            for process in psutil.process_iter(["environ"])
+            if (process.info["environ"] or {}).get(_TAG) == self._tag
+        ]
+        for process in [*_descendants(self._root), *tagged]:
+            with suppress(psutil.Error):
+                process.kill()
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self._root.pid, signal.SIGKILL)
+        self.process.kill()
+        self.process.join()
+        self._requests.close()
+        os.close(self._printed)
+        os.close(self._lifeline)
+
+
+def describe_exit(code: int) -> str:
+    if code < 0:
+        return f"was ended by signal {-code} ({signal.strsignal(-code)})"
+    return f"exited with status {code}"
+
+
+def _attempt(function: Callable[..., Any], *arguments: Any) -> Outcome:
+    """In the worker: one call, with the CPU seconds of the worker's whole life so far."""
+    try:
+        outcome = Outcome("ok", value=function(*arguments))
+    except Failure as failure:
+        outcome = Outcome(failure.status, _one_line(str(failure)))
+    except BaseException as error:
+        traceback.print_exception(error.with_traceback(error.__traceback__.tb_next))  # type: ignore[union-attr]
+        status = "memory" if isinstance(error, MemoryError) else "error"
+        outcome = Outcome(status, _one_line(f"{type(error).__name__}: {error}"))
+    ended = resource.getrusage(resource.RUSAGE_CHILDREN)
+    own = time.process_time() + ended.ru_utime + ended.ru_stime
+    running, _ = _usage(_descendants(psutil.Process()))
+    return replace(outcome, seconds=own + running)
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text[:_REASON_LENGTH].encode(errors="replace").decode().split())
+
+
+def _descendants(process: psutil.Process) -> list[psutil.Process]:
+    try:
+        return process.children(recursive=True)
+    except psutil.Error:
+        return []
+
+
+def _usage(processes: list[psutil.Process]) -> tuple[float, float]:
+    """Their CPU seconds, with those of children that have ended, and their resident MB."""
+    seconds = resident = 0.0
+    for process in processes:
+        with suppress(psutil.Error):
+            seconds += sum(process.cpu_times()[:4])
+            resident += process.memory_info().rss
+    return seconds, resident / _MEGABYTE

@@ -1,0 +1,64 @@
+"""What every rule runs: `python -m hiddencause.suite.job DESCRIPTION OUTPUT...`.
+
+The description names a function and holds its keywords and a hash of its source. It is the rule's
+one parameter, so Snakemake reruns a job exactly when one of those changes.
+"""
+
+import json
+import os
+import shlex
+import sys
+import tempfile
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from hiddencause.errors import InputError
+from hiddencause.sources import fingerprint
+
+RUN_JOB = f"{shlex.quote(sys.executable)} -P -m hiddencause.suite.job {{params.job:q}} {{output:q}}"
+
+_THREAD_VARIABLES = (
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+    "NUMBA_NUM_THREADS",
+    "RAYON_NUM_THREADS",
+    "LOKY_MAX_CPU_COUNT",
+)
+
+
+def job(function: str, code: str | None = None, **keywords: Any) -> str:
+    """Describe the call `function(*outputs, **keywords)`, where `function` is `module:name`.
+
+    `code` stands for the source that decides the result; by default, all that the module imports.
+    """
+    code = code or fingerprint(function.partition(":")[0])
+    return json.dumps({"function": function, "code": code, "keywords": keywords})
+
+
+def use_one_thread() -> None:
+    """Numerical libraries read these when they are imported. Parallelism is Snakemake's job."""
+    os.environ.update(dict.fromkeys(_THREAD_VARIABLES, "1"))
+
+
+def run_job(description: str, outputs: list[Path]) -> None:
+    """Make the call on drafts and then rename them, so that no output is ever half written."""
+    content = json.loads(description)
+    module, name = content["function"].split(":")
+    function = getattr(import_module(module), name)
+    with tempfile.TemporaryDirectory(prefix=".draft-", dir=outputs[0].parent) as folder:
+        drafts = [Path(folder, f"{place}-{output.name}") for place, output in enumerate(outputs)]
+        function(*drafts, **content["keywords"])
+        for draft, output in zip(drafts, outputs, strict=True):
+            draft.replace(output)
+
+
+if __name__ == "__main__":
+    use_one_thread()
+    try:
+        run_job(sys.argv[1], [Path(output) for output in sys.argv[2:]])
+    except InputError as error:
+        print(f"hiddencause: {error}", file=sys.stderr)
+        sys.exit(2)
