@@ -1,0 +1,144 @@
+"""Where the table sits in a file: under titles, above notes and totals."""
+
+import logging
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hiddencause.tables.phrases import listed
+from hiddencause.tables.spelling import is_gap, is_number, to_number
+
+logger = logging.getLogger(__name__)
+
+#: How many rows are examined to find the header and the way that numbers are written.
+HEAD_ROWS = 200
+_SUMMARY = re.compile(
+    r"(grand |column )?(totals?|sum|summe|mean|average|avg|median|sd|std|stdev|min|max|count):?",
+    re.IGNORECASE,
+)
+
+Rows = Sequence[Sequence[Any]]
+
+
+@dataclass(frozen=True)
+class Layout:
+    #: One for each column; empty where the header has none.
+    names: list[str]
+    #: The position of the first row of data.
+    start: int
+
+
+def find_layout(head: Rows) -> Layout:
+    """Find the header: the row above the numbers that names the most columns."""
+    width = max(map(len, head))
+    cells = [[*row, *[""] * (width - len(row))] for row in head]
+    numbers = np.array([[is_number(cell) for cell in row] for row in cells])
+    texts = ~numbers & np.array([[not is_gap(cell) for cell in row] for row in cells])
+    # Titles are at the top, so the lower half shows what each column holds.
+    middle = int(np.median(np.flatnonzero(numbers.any(axis=1)))) if numbers.any() else 0
+    numeric = numbers[middle:].sum(axis=0) > texts[middle:].sum(axis=0)
+    number_count, text_count = numbers[:, numeric].sum(axis=1), texts[:, numeric].sum(axis=1)
+
+    clean = (text_count == 0) & (2 * number_count > number_count.max())
+    first = int(clean.argmax()) if clean.any() else len(head)
+    headings = [
+        row
+        for row in range(first)
+        if texts[row].any() and 2 * len(_filled(head[row])) > max(numeric.sum(), min(width, 2))
+    ]
+    if headings:
+        header = max(headings, key=lambda row: len(set(np.array(cells[row], str)[texts[row]])))
+    elif first < len(head) and _are_numeric_names(cells[first], cells[first + 1 :], numeric):
+        header = first
+    else:
+        start = int(np.argmax(number_count > 0))
+        logger.warning("The table has no header, so its columns are called X1, X2 and so on.")
+        return Layout([f"X{number + 1}" for number in range(width)], start)
+
+    start = header + 1
+    while start < first and number_count[start] == 0 and text_count[start] > 0:
+        start += 1
+    _report("above the data", [*head[:header], *head[header + 1 : start]])
+    names = [_name(cell) for cell in head[header]]
+    # R leaves the column of row names out of the header.
+    if {len(row) for row in head[start:] if row} == {len(names) + 1} and any(
+        _filled(row[-1:]) for row in head[start:]
+    ):
+        names.insert(0, "")
+    return Layout(names + [""] * (width - len(names)), start)
+
+
+def _are_numeric_names(row: Sequence[Any], below: Rows, numeric: np.ndarray) -> bool:
+    """Whether a row of numbers names the columns, as years, wavelengths and gene codes do."""
+    if is_gap(row[0]) and not any(is_gap(other[0]) for other in below):
+        return True
+    names, *data = (
+        np.array([to_number(str(cell).replace(",", "."), ".") for cell in cells], float)[numeric]
+        for cells in (row, *below)
+    )
+    steps = np.diff(names)
+    if len(set(names)) < len(names) or not data:
+        return False
+    whole_above_fractions = not (names % 1).any() and (np.array(data) % 1 > 0).mean() > 0.75
+    others_rise = (np.diff(data) > 0).all(axis=1).mean() > 0.1
+    rising = (steps > 0).all() and (len(names) >= 8 or (len(names) >= 3 and (steps == 1).all()))
+    return bool(whole_above_fractions or (rising and not others_rise))
+
+
+def without_notes(table: pd.DataFrame) -> pd.DataFrame:
+    """Drop blank rows, and the notes and labelled summaries below the data."""
+    blank = np.ones(len(table), bool)
+    for _, column in table.items():
+        cells = column[blank]
+        spaces = cells.dtype.kind == "O" and cells.astype(str).str.strip() == ""
+        blank[blank] = cells.isna() | spaces
+    if blank.any():
+        table = table[~blank]
+    tail = table.tail(HEAD_ROWS).to_numpy(object).tolist()
+    kept = len(tail)
+    while kept and _is_note(tail[kept - 1]):
+        kept -= 1
+    if not kept:
+        return table
+    _report("below the data", tail[kept:])
+    return table.iloc[: len(table) - len(tail) + kept]
+
+
+def _is_note(row: Sequence[Any]) -> bool:
+    label = next((str(cell).strip() for cell in row if isinstance(cell, str)), "")
+    return not any(map(is_number, row)) or bool(_SUMMARY.fullmatch(label))
+
+
+def without_totals(table: pd.DataFrame) -> pd.DataFrame:
+    """Drop a last row that holds the sum of every column, whatever its label."""
+    numeric = [column for _, column in table.items() if pd.api.types.is_numeric_dtype(column)]
+    summed = (
+        np.isclose(column.iloc[-1], column.iloc[:-1].sum(), rtol=1e-3, atol=0)
+        for column in numeric
+        if len(column) > 3 and pd.notna(column.iloc[-1])
+    )
+    if not (next(summed, False) and all(summed)):
+        return table
+    logger.warning("Left out the last row, which holds the totals of the columns.")
+    return table.iloc[:-1]
+
+
+def _filled(row: Sequence[Any]) -> list[str]:
+    return [name for name in map(_name, row) if name]
+
+
+def _name(cell: Any) -> str:
+    # A spreadsheet stores the heading 2024 as 2024.0.
+    if isinstance(cell, float):
+        return "" if np.isnan(cell) else f"{cell:.15g}"
+    return "" if cell is None else str(cell).strip()
+
+
+def _report(where: str, rows: Rows) -> None:
+    beginnings = [repr(" ".join(_filled(row))[:40]) for row in rows if _filled(row)]
+    if beginnings:
+        logger.warning("Left out the rows %s that begin %s.", where, listed(beginnings, 4))

@@ -1,0 +1,128 @@
+"""`read_table`: a file, DataFrame or array as named, typed columns."""
+
+import logging
+import os
+import re
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_numeric_dtype
+
+from hiddencause.errors import InputError
+from hiddencause.tables.files import read_file
+from hiddencause.tables.layout import HEAD_ROWS, without_totals
+from hiddencause.tables.limits import check_shape
+from hiddencause.tables.phrases import quoted
+from hiddencause.tables.spelling import decimal_mark, typed
+
+logger = logging.getLogger(__name__)
+
+_LABEL_NAME = re.compile(
+    r"(?i:(.*[ _.-])?id|#|index|row|nr?\.|no\.|unnamed: 0|"
+    r"(sample|subject|patient|participant|record|case|row)([ _.-]?(id|no\.?|nr|number|name))?)"
+    r"|.*[a-z]I[Dd]"
+)
+
+
+def is_path(source: Any) -> bool:
+    return isinstance(source, str | os.PathLike)
+
+
+def read_table(source: Any, sheet: str | None = None) -> pd.DataFrame:
+    """Read a path, a DataFrame or an array, with one sample in each row.
+
+    Columns that hold only numbers and gaps are numeric, and the others are left for the caller
+    to judge. Row numbers and sample names become the index. A DataFrame keeps all of its rows.
+    """
+    if is_path(source):
+        table, decimal = read_file(Path(source).expanduser(), sheet)
+    else:
+        table, decimal = _as_frame(source), None
+    table = _typed(_named(table), decimal)
+    if is_path(source):
+        table = without_totals(table)
+    if table.empty:
+        raise InputError("The table has no rows of data.")
+    labels = _label_columns(table)
+    if labels:
+        logger.warning("Took %s as labels of the rows, not as measurements.", quoted(labels))
+        return table.set_index(labels)
+    if is_path(source) and table.index.name is None and is_numeric_dtype(table.index):
+        return table.set_axis(pd.RangeIndex(1, len(table) + 1, name="row"))
+    return table
+
+
+def _as_frame(source: Any) -> pd.DataFrame:
+    if hasattr(source, "to_pandas"):
+        source = source.to_pandas()
+    if isinstance(source, np.ndarray) and source.ndim != 2 and not source.dtype.names:
+        raise InputError(f"An array needs rows and columns; this one has shape {source.shape}.")
+    try:
+        table = pd.DataFrame(source, copy=False)
+    except (TypeError, ValueError) as error:
+        raise InputError(
+            f"A table is a path, a DataFrame or an array; this {type(source).__name__} is not."
+        ) from error
+    check_shape(*table.shape)
+    if isinstance(table.columns, pd.RangeIndex) and not isinstance(source, pd.DataFrame):
+        table.columns = [f"X{number + 1}" for number in table.columns]
+    return table
+
+
+def _named(table: pd.DataFrame) -> pd.DataFrame:
+    """Give every column a distinct name, and drop those that have neither name nor content."""
+    names = [str(name) for name in table.columns]
+    used = [bool(name) or table.iloc[:, at].notna().any() for at, name in enumerate(names)]
+    names = [name or f"(column {at + 1})" for at, name in enumerate(names)]
+    repeated = [name for name, count in Counter(names).items() if count > 1]
+    if repeated:
+        raise InputError(f"More than one column is called {quoted(repeated)}. Rename them.")
+    table = table.set_axis(names, axis="columns")
+    return table if all(used) else table.loc[:, used]
+
+
+def _typed(table: pd.DataFrame, decimal: str | None) -> pd.DataFrame:
+    texts = {name: cells.astype(object) for name, cells in table.items() if cells.dtype.kind == "O"}
+    try:
+        decimal = decimal or decimal_mark(
+            cells.dropna().head(HEAD_ROWS) for cells in texts.values()
+        )
+        for name, cells in texts.items():
+            table[name] = typed(cells, decimal or ".")
+    except TypeError as error:
+        raise InputError(f"Each cell must hold one number or one text ({error}).") from error
+    return table
+
+
+def _label_columns(table: pd.DataFrame) -> list[str]:
+    """Columns that identify rows: by their name, by counting them, or by naming each once."""
+    counters = [name for name in table if _counts_rows(table[name])]
+    labels = []
+    for position, (name, cells) in enumerate(table.items()):
+        called_so = name == "(column 1)" or _LABEL_NAME.fullmatch(name)
+        if is_numeric_dtype(cells):
+            # Several columns that count the rows are ranks.
+            is_label = counters == [name] or (called_so and _are_codes(cells))
+        else:
+            is_label = (called_so or position == 0) and len(cells) > 1 and cells.is_unique
+        if is_label:
+            labels.append(name)
+    return labels if len(labels) < table.shape[1] else []
+
+
+def _counts_rows(cells: pd.Series) -> bool:
+    return bool(
+        cells.dtype.kind in "iuf"
+        and len(cells) >= 8
+        and _are_codes(cells.head(8))
+        and cells.max() - cells.min() == len(cells) - 1
+        and _are_codes(cells)
+        and cells.is_unique
+    )
+
+
+def _are_codes(cells: pd.Series) -> bool:
+    return cells.nunique() > 2 and bool((cells.dropna() % 1 == 0).all())

@@ -1,0 +1,107 @@
+"""Numbers as people write them: `1234.5`, `1,234.5`, `1.234,5`, `1 234,5`, `12%`."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hiddencause.errors import InputError
+
+#: In a column of numbers these stand for a missing value, in any letter case.
+_GAPS = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "missing", "-", "--", ".", "?"}
+_UNIT = re.compile(r"[$€£¥%]")
+_LOOKALIKES = str.maketrans({"−": "-", "–": "-", "—": "-", "’": "'"})
+
+
+def _grammar(decimal: str, thousands: str) -> re.Pattern[str]:
+    whole = rf"(\d+|[1-9]\d{{0,2}}([{thousands} ']\d{{3}})+)"
+    digits = rf"({whole}([{decimal}]\d*)?|[{decimal}]\d+)(e[+-]?\d+)?"
+    return re.compile(rf"[+-]?({digits}|inf|infinity)", re.IGNORECASE | re.ASCII)
+
+
+_NUMBER = {".": _grammar(".", ","), ",": _grammar(",", ".")}
+
+
+def _plain(text: str) -> str:
+    """Without padding, units, no-break spaces and typographic signs."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).translate(_LOOKALIKES)
+    return _UNIT.sub("", text).strip()
+
+
+def is_gap(cell: Any) -> bool:
+    if isinstance(cell, str):
+        return cell.strip().translate(_LOOKALIKES).lower() in _GAPS
+    return pd.isna(cell) is True
+
+
+def is_number(cell: Any) -> bool:
+    """Whether the cell is a number with either decimal mark."""
+    if isinstance(cell, str):
+        text = _plain(cell)
+        return bool(_NUMBER["."].fullmatch(text) or _NUMBER[","].fullmatch(text))
+    return pd.api.types.is_number(cell) and not is_gap(cell)
+
+
+def decimal_mark(columns: Iterable[Sequence[Any]], separator: str | None = None) -> str | None:
+    """The mark that these columns use, or None if no number shows one."""
+    votes = dict.fromkeys(_NUMBER, 0)
+    doubtful = None
+    for column in columns:
+        texts = [_plain(cell) for cell in column if isinstance(cell, str)]
+        # 1.234 among 567 and 89 may have a thousands point; among 5.670 it has not.
+        among_whole = separator == ";" and any(text.isdigit() for text in texts)
+        for text in texts:
+            marks = [mark for mark, grammar in _NUMBER.items() if grammar.fullmatch(text)]
+            if len(marks) == 1:
+                votes[marks[0]] += 1
+            elif marks and ("," in text or ("." in text and among_whole)):
+                doubtful = text
+    if any(votes.values()):
+        return max(votes, key=votes.__getitem__)
+    if doubtful is None or separator == ",":
+        return None
+    if separator == ";" and "," in doubtful:
+        return ","
+    raise InputError(
+        f"{doubtful!r} could be {doubtful.replace(',', '.')} or {re.sub('[.,]', '', doubtful)}, "
+        "and no other number settles it. Save the table with decimal points, commas between the "
+        "columns and no thousands separators."
+    )
+
+
+def to_number(cell: Any, decimal: str) -> float | None:
+    """The cell's value: NaN for a gap, None for anything else that is not a number."""
+    if is_gap(cell):
+        return np.nan
+    if not isinstance(cell, str):
+        return float(cell) if is_number(cell) and not isinstance(cell, complex) else None
+    text = _plain(cell)
+    if not _NUMBER[decimal].fullmatch(text):
+        return {"true": 1.0, "false": 0.0}.get(text.lower())
+    thousands = "[, ']" if decimal == "." else "[. ']"
+    return float(re.sub(thousands, "", text).replace(",", "."))
+
+
+def unreadable(column: pd.Series, decimal: str = ".") -> list[Any]:
+    """The distinct cells that keep a column from being numbers."""
+    cells = [cell for cell in column.unique() if not is_gap(cell)]
+    # Either 12% and 0.12 are the same or they are not; a unit must be on every cell or none.
+    units = {"".join(_UNIT.findall(str(cell))) for cell in cells}
+    return [
+        cell
+        for cell in cells
+        if to_number(cell, decimal) is None or (len(units) > 1 and _UNIT.search(str(cell)))
+    ]
+
+
+def typed(column: pd.Series, decimal: str) -> pd.Series:
+    """The column as floats if every cell is a number or a gap, otherwise as trimmed text."""
+    # The first rows dismiss most columns of text without a pass over a long table.
+    if not (unreadable(column.head(100), decimal) or unreadable(column, decimal)):
+        return column.map(lambda cell: to_number(cell, decimal)).astype(float)
+    text = column.map(lambda cell: str(cell).strip(), na_action="ignore")
+    return text.mask(text == "")
