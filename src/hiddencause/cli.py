@@ -11,6 +11,7 @@ from hiddencause.errors import InputError
 
 #: Modules of `hiddencause.commands`, in the order that `--help` shows them.
 COMMANDS = (
+    "score",
     "methods",
 )
 

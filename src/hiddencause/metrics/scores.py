@@ -63,7 +63,7 @@ def _differing_pairs(differs: np.ndarray) -> int:
 
 
 def _as_dag(graph: Graph) -> np.ndarray:
-    """One DAG that the graph stands for. Arrows on a cycle give no order, so they count as lines."""
+    """One DAG that the graph stands for. Arrows on a cycle give no order and count as lines."""
     pdag = graph.arrows | graph.lines
     if _has_cycle(graph.arrows):
         _, component = connected_components(graph.arrows, connection="strong")

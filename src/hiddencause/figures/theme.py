@@ -1,0 +1,146 @@
+"""The look that all figures share, and each method's colour."""
+
+import zlib
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar
+
+import matplotlib
+import numpy as np
+import seaborn
+from matplotlib.figure import Figure
+
+Arguments = ParamSpec("Arguments")
+Returned = TypeVar("Returned")
+
+GREY = "#666666"
+SMALL = 7
+
+_SETTINGS: Any = {
+    **seaborn.axes_style("ticks"),
+    **seaborn.plotting_context("paper", font_scale=0.85),
+    # Matplotlib ships this font, so text takes the same room on every machine.
+    "font.family": "DejaVu Sans",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.linewidth": 0.7,
+    "axes.grid": True,
+    "axes.titlesize": 8.5,
+    "grid.color": "#ececec",
+    "grid.linewidth": 0.6,
+    "xtick.major.size": 3,
+    "ytick.major.size": 3,
+    "xtick.major.width": 0.7,
+    "ytick.major.width": 0.7,
+    "legend.frameon": False,
+    "legend.fontsize": SMALL,
+    "legend.handlelength": 3,
+    "legend.labelspacing": 0.3,
+    "lines.markersize": 4,
+    # Journals refuse matplotlib's default Type 3 fonts.
+    "pdf.fonttype": 42,
+}
+
+
+@dataclass(frozen=True)
+class Style:
+    """No palette keeps 17 colours apart for every reader, so marker and dashes differ as well."""
+
+    color: str
+    marker: str
+    linestyle: str = "-"
+
+    def line(self) -> dict[str, Any]:
+        """Keyword arguments for `Axes.plot`."""
+        return {"color": self.color, "marker": self.marker, "linestyle": self.linestyle}
+
+
+# Colours from the colour-blind safe sets of Okabe and Ito, and of Paul Tol. In legend order:
+# CDHC is warm, methods that report confounded pairs are blue, and the rest green or grey.
+_STYLES = {
+    "cdhc": Style("#D55E00", "o"),
+    "cdhc-paper": Style("#E69F00", "s"),
+    "cdhc-ges": Style("#882255", "D"),
+    "cdhc-ggsl": Style("#CC79A7", "^"),
+    "cdhc-notears": Style("#AA4499", "v"),
+    "cdhc-advi": Style("#663333", "p"),
+    "gfci": Style("#0072B2", "o", "--"),
+    "boss-fci": Style("#56B4E9", "s", "--"),
+    "fci": Style("#6699CC", "D", "--"),
+    "dcd": Style("#332288", "^", "--"),
+    "3off2": Style("#44AA99", "v", "--"),
+    "rlcd": Style("#999933", "P", "-."),
+    "factor-ges": Style("#117733", "X", "-."),
+    "notears": Style("#009E73", "<", ":"),
+    "ges": Style("#000000", ">", ":"),
+    "ggsl": Style("#999999", "d", ":"),
+    "flop": Style("#555555", "*", ":"),
+    "id": Style("#0072B2", "s"),
+    "ec": Style("#009E73", "^"),
+    "em": Style("#D55E00", "o"),
+}
+_SPARE_COLORS = ("#EE3377", "#33BBEE", "#CCBB44", "#004488", "#997700", "#225555", "#FFAABB")
+_SPARE_MARKERS = "hH8pPXdD"
+
+
+def in_order(methods: Iterable[str]) -> list[str]:
+    """Distinct names as legends list them: the built-in methods, then the others by name."""
+    names = set(methods)
+    return [name for name in _STYLES if name in names] + sorted(names.difference(_STYLES))
+
+
+def styles(methods: Iterable[str]) -> dict[str, Style]:
+    """Each method's style. Another name picks its own, unless that colour is already taken."""
+    chosen, free = {}, list(_SPARE_COLORS)
+    for name in in_order(methods):
+        if name in _STYLES:
+            chosen[name] = _STYLES[name]
+            continue
+        free = free or list(_SPARE_COLORS)
+        marker, first = divmod(zlib.crc32(name.encode()), len(_SPARE_COLORS))
+        color = next(each for each in _SPARE_COLORS[first:] + _SPARE_COLORS if each in free)
+        free.remove(color)
+        chosen[name] = Style(color, _SPARE_MARKERS[marker % len(_SPARE_MARKERS)])
+    return chosen
+
+
+def themed(function: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
+    """Run `function` under the theme, leaving the caller's own matplotlib settings alone."""
+
+    @wraps(function)
+    def wrapper(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Returned:
+        with matplotlib.rc_context(_SETTINGS):
+            return function(*args, **kwargs)
+
+    return wrapper
+
+
+class _ThemedFigure(Figure):
+    """Matplotlib makes ticks and embeds fonts only while saving, so saving is themed too."""
+
+    savefig = themed(Figure.savefig)
+
+
+def blank(width: float, height: float) -> Figure:
+    """An empty figure; sizes are in inches."""
+    return _ThemedFigure(figsize=(width, height), layout="constrained")
+
+
+def panels(
+    rows: int = 1, columns: int = 1, size: Sequence[float] = (3.0, 2.4), **options: Any
+) -> tuple[Figure, np.ndarray]:
+    """A figure and its 2-D array of axes, each of `size`. Options go to `Figure.subplots`."""
+    figure = blank(columns * size[0], rows * size[1] + 0.2)
+    return figure, figure.subplots(rows, columns, squeeze=False, **options)
+
+
+def stamp(figure: Figure, label: str) -> None:
+    """Print a remark such as "demonstration" at the foot of the figure."""
+    if label:
+        figure.supxlabel(literal(label), x=0.995, ha="right", color=GREY, fontsize=SMALL)
+
+
+def literal(text: object) -> str:
+    """Users' text as matplotlib must be given it, lest dollar signs start a formula."""
+    return str(text).replace("$", r"\$")
