@@ -7,7 +7,7 @@ import warnings
 from itertools import islice, zip_longest
 from pathlib import Path
 
-import charset_normalizer
+import chardet
 import pandas as pd
 import pyarrow as pa
 
@@ -22,6 +22,7 @@ logger = logging.getLogger(__name__)
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _PARQUET = (".parquet", ".pq")
 _SEPARATORS = "\t;|, "
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 _HEAD_BYTES = 2_000_000
 
 
@@ -40,6 +41,8 @@ def read_file(path: Path, sheet: str | None) -> tuple[pd.DataFrame, str | None]:
         return _read_text(path)
     except InputError:
         raise
+    except UnicodeError as error:
+        raise InputError(f"Cannot decode all of {path}. Save it as UTF-8.") from error
     except (OSError, ValueError, csv.Error, pa.ArrowException) as error:
         cause = getattr(error, "strerror", None) or " ".join(str(error).split())
         raise InputError(f"Cannot read {path}: {cause}") from error
@@ -85,12 +88,15 @@ def _read_text(path: Path) -> tuple[pd.DataFrame, str | None]:
     with pa.input_stream(source) as stream:
         beginning = stream.read(_HEAD_BYTES)
     whole = len(beginning) < _HEAD_BYTES
-    decoded = charset_normalizer.from_bytes(
-        beginning, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1
-    ).best()
-    if decoded is None or "\0" in str(decoded):
+    encoding = chardet.detect(beginning, max_bytes=_HEAD_BYTES, include_encodings=_ENCODINGS)[
+        "encoding"
+    ]
+    if encoding is None:
         raise InputError(f"{path} is not text. Use a CSV, TSV, .xlsx or .parquet file.")
-    lines = list(islice(io.StringIO(str(decoded), newline=None), HEAD_ROWS + 1))
+    encoding = encoding.replace("ascii", "utf-8")
+    lines = list(
+        islice(io.TextIOWrapper(io.BytesIO(beginning), encoding, "replace"), HEAD_ROWS + 1)
+    )
     if not "".join(lines).strip():
         raise InputError(f"{path} is empty.")
 
@@ -103,7 +109,7 @@ def _read_text(path: Path) -> tuple[pd.DataFrame, str | None]:
     decimal = decimal_mark(zip_longest(*head[layout.start :]), separator)
     width = len(layout.names)
     with (
-        io.TextIOWrapper(pa.input_stream(source), decoded.encoding) as text,
+        io.TextIOWrapper(pa.input_stream(source), encoding) as text,
         warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning),
     ):
         cells = pd.read_csv(

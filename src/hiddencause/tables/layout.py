@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from hiddencause.errors import InputError
 from hiddencause.tables.phrases import listed
 from hiddencause.tables.spelling import is_gap, is_number, to_number
 
@@ -69,6 +70,12 @@ def find_layout(head: Rows) -> Layout:
         _filled(row[-1:]) for row in head[start:]
     ):
         names.insert(0, "")
+    for line, row in enumerate(head[start:], start + 1):
+        if _filled(row[len(names) :]) and number_count[line - 1]:
+            raise InputError(
+                f"Line {line} has {len(row)} cells, but the header names {len(names)}. "
+                "Put quotes around a cell that contains the separator."
+            )
     return Layout(names + [""] * (width - len(names)), start)
 
 
@@ -90,14 +97,7 @@ def _are_numeric_names(row: Sequence[Any], below: Rows, numeric: np.ndarray) -> 
 
 
 def without_notes(table: pd.DataFrame) -> pd.DataFrame:
-    """Drop blank rows, and the notes and labelled summaries below the data."""
-    blank = np.ones(len(table), bool)
-    for _, column in table.items():
-        cells = column[blank]
-        spaces = cells.dtype.kind == "O" and cells.astype(str).str.strip() == ""
-        blank[blank] = cells.isna() | spaces
-    if blank.any():
-        table = table[~blank]
+    """Drop the notes and labelled summaries below the data."""
     tail = table.tail(HEAD_ROWS).to_numpy(object).tolist()
     kept = len(tail)
     while kept and _is_note(tail[kept - 1]):
@@ -111,6 +111,11 @@ def without_notes(table: pd.DataFrame) -> pd.DataFrame:
 def _is_note(row: Sequence[Any]) -> bool:
     label = next((str(cell).strip() for cell in row if isinstance(cell, str)), "")
     return not any(map(is_number, row)) or bool(_SUMMARY.fullmatch(label))
+
+
+def without_blank_rows(table: pd.DataFrame) -> pd.DataFrame:
+    blank = table.isna().all(axis="columns")
+    return table[~blank] if blank.any() else table
 
 
 def without_totals(table: pd.DataFrame) -> pd.DataFrame:

@@ -13,7 +13,7 @@ from pandas.api.types import is_numeric_dtype
 
 from hiddencause.errors import InputError
 from hiddencause.tables.files import read_file
-from hiddencause.tables.layout import HEAD_ROWS, without_totals
+from hiddencause.tables.layout import HEAD_ROWS, without_blank_rows, without_totals
 from hiddencause.tables.limits import check_shape
 from hiddencause.tables.phrases import quoted
 from hiddencause.tables.spelling import decimal_mark, typed
@@ -43,7 +43,7 @@ def read_table(source: Any, sheet: str | None = None) -> pd.DataFrame:
         table, decimal = _as_frame(source), None
     table = _typed(_named(table), decimal)
     if is_path(source):
-        table = without_totals(table)
+        table = without_totals(without_blank_rows(table))
     if table.empty:
         raise InputError("The table has no rows of data.")
     labels = _label_columns(table)

@@ -13,6 +13,7 @@ from hiddencause.errors import InputError
 #: In a column of numbers these stand for a missing value, in any letter case.
 _GAPS = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "missing", "-", "--", ".", "?"}
 _UNIT = re.compile(r"[$€£¥%]")
+_ACCOUNTED = re.compile(r"\([^-+]+\)|[^-+]+-")
 _LOOKALIKES = str.maketrans({"−": "-", "–": "-", "—": "-", "’": "'"})
 
 
@@ -29,7 +30,9 @@ def _plain(text: str) -> str:
     """Without padding, units, no-break spaces and typographic signs."""
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).translate(_LOOKALIKES)
-    return _UNIT.sub("", text).strip()
+    text = _UNIT.sub("", text).strip()
+    # Accountants write -12 as (12) or 12-.
+    return f"-{text.strip('()- ')}" if _ACCOUNTED.fullmatch(text) else text
 
 
 def is_gap(cell: Any) -> bool:
