@@ -15,15 +15,33 @@ from hiddencause.sources import fingerprint
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_REORDER = {"reassoc", "contract"}
+
 
 def kernel(function: Function) -> Function:
     """Compile `function` on first use, and keep the machine code for later processes."""
-    return _compile(function)
+    return _compile(function, _nrt=True, fastmath=False)
 
 
 def reordered_kernel(function: Function) -> Function:
     """A kernel whose sums may be reordered, so that they use vector instructions."""
-    return _compile(function, fastmath={"reassoc", "contract"})
+    return _compile(function, _nrt=True, fastmath=_REORDER)
+
+
+def inner_kernel(function: Function) -> Function:
+    """A reordered kernel that only other kernels call, and that allocates nothing.
+
+    It skips numba's reference counting, which otherwise costs more than the arithmetic when
+    tuples of arrays are passed around, and the wrapper for Python, which is slow to compile.
+    """
+    return _compile(
+        function, _nrt=False, fastmath=_REORDER, no_cpython_wrapper=True, no_cfunc_wrapper=True
+    )
+
+
+def inlined_kernel(function: Function) -> Function:
+    """A one-line helper that is pasted into the kernels that call it."""
+    return _compile(function, inline="always")
 
 
 def _compile(function: Function, **options: Any) -> Function:

@@ -1,0 +1,39 @@
+"""The default base learner: iterated local search over causal orders."""
+
+import numpy as np
+
+from hiddencause.learners.families import new_families
+from hiddencause.learners.moments import Moments
+from hiddencause.learners.regression import Regressors
+from hiddencause.learners.reinsertion import search_orders
+
+
+def order_search(moments: Moments, seed: int = 0, restarts: int = 10) -> np.ndarray:
+    """The DAG of least BIC that it finds; a restart kicks about a fifth of the nodes."""
+    data = regressors_of(moments, moments.size, np.log(moments.rows) / 2)
+    m, order = moments.size, first_order(data)
+    empty, everywhere, kicks = np.zeros((m, m)), np.ones(m, bool), restarts * m // 5
+    return search_orders(data, new_families(data), order, empty, everywhere, kicks, seed).T != 0
+
+
+def regressors_of(
+    moments: Moments, nodes: int, price: float, curve_owners: np.ndarray | None = None
+) -> Regressors:
+    """The standardised columns of `moments`: `nodes` variables, then curves of `curve_owners`."""
+    vectors = np.ascontiguousarray(moments.standardised().root.T)
+    owner = np.arange(nodes) if curve_owners is None else np.r_[np.arange(nodes), curve_owners]
+    owned = np.full((nodes, np.bincount(owner).max()), -1)
+    owned[:, 0] = np.arange(nodes)
+    for column in range(nodes, len(owner)):
+        owned[owner[column], np.argmin(owned[owner[column]])] = column
+    no_hidden, free_noise = np.zeros((0, 0)), np.zeros(nodes)
+    gram = vectors @ vectors.T
+    return Regressors(
+        vectors, gram, no_hidden, owner, owned, free_noise, float(moments.rows), float(price), True
+    )
+
+
+def first_order(data: Regressors) -> np.ndarray:
+    """Start with the nodes that are least like the others: effects gather their causes' signal."""
+    m = len(data.owned)
+    return np.argsort(np.square(data.gram[:m, :m]).sum(axis=0), kind="stable")
