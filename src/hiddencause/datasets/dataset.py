@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from hiddencause.errors import InputError
 from hiddencause.network import Confounder, Network
 
 
@@ -23,6 +24,9 @@ class Dataset:
         Edges into a hidden variable are lost, as are paths through one that is left out.
         """
         hidden = list(causes)
+        for cause in hidden:
+            if cause not in self.truth.variables:
+                raise InputError(f"{self.name} has no variable {cause!r} to hide.")
         if keep is None:
             keep = [name for name in self.truth.variables if name not in hidden]
         observed = set(keep)

@@ -32,6 +32,9 @@ class Source:
         folder = os.environ.get(FOLDER_VARIABLE)
         return self._find(Path(folder).expanduser() / name) if folder else self._download(name)
 
+    def fetch_all(self) -> list[Path]:
+        return [self.fetch(name) for name in self.checksums]
+
     def _find(self, path: Path) -> Path:
         if not path.is_file():
             raise self._missing(f"{path} does not exist")
@@ -59,3 +62,28 @@ class Source:
             f"The {self.title} data are not available: {cause}. Save {', '.join(self.checksums)} "
             f"from {self.address} in one folder, and set {FOLDER_VARIABLE} to that folder."
         )
+
+
+REGED = Source(
+    "REGED",
+    "https://raw.githubusercontent.com/LedererLab/FOS/"
+    "7fe5391fda4a94618db4418943c91f9acadf9140/test/",
+    {
+        "GS.mat": "9893e8630305750556c84e072eec4d3b72130b4b5d266112cf6260ed22c46407",
+        "data_obs.mat": "b274869ac98e853f122c68e52eb7e6ed8f75de7374e7d9aa46deede751794fc3",
+    },
+)
+
+
+SOS = Source(
+    "SOS",
+    "https://raw.githubusercontent.com/AsmitaBanerjee/"
+    "Gene-Regulatory-Network-Reconstruction-based-on-a-Hybridization-of-RNN-and-Half-Systems/"
+    "fef3291eec7d9eda153793ba7643e83439e89215/",
+    {
+        "Exp1.txt": "8cf6e077b0321bd60d47e957b6d4c9afd36b42ead1520b57ec084ca7e584db3e",
+        "Exp2.txt": "e87b493e9c07c4e3db840dd7a3c884007061d99946fd3a9d9b93e32fece85fbd",
+        "Exp3.txt": "6ad831ec72bd9001e303b3681c2358a267ead8d2e91bb053f74b47f51baad421",
+        "Exp4.txt": "d8f2a0df7fd484529ed1498f34491504b8d0fec6629b8daac9eb6d67fb018191",
+    },
+)

@@ -60,6 +60,17 @@ class Recipe(BaseModel):
     def shared_children(self) -> int:
         return int(self.overlap * self.children)
 
+    def unread_settings(self) -> set[str]:
+        """The settings that only other graphs use."""
+        of_blocks = {"edge_probability", "block_size", "block_probability"}
+        read = {
+            "random": {"degree"} if self.edge_probability is None else {"edge_probability"},
+            "blocks": of_blocks,
+            "regulators": {"degree"},
+        }.get(self.graph, set())
+        fixed = {"siblings", "overlap", "incoming"} if self.graph == "example" else set()
+        return ({"degree", *of_blocks} - read) | fixed
+
     @model_validator(mode="after")
     def _check_sizes(self) -> Self:
         needed = self.confounders * self.children - (self.confounders - 1) * self.shared_children
@@ -128,12 +139,20 @@ def find_recipe(generator: str, **settings: Any) -> Recipe:
         # Null data must be the same whichever set size was asked for.
         merged["children"] = 0
     try:
-        return Recipe(**merged)
+        recipe = Recipe(**merged)
     except ValidationError as error:
         first = error.errors()[0]
         place = f"{first['loc'][0]}: " if first["loc"] else ""
         problem = first["msg"].removeprefix("Value error, ")
         raise InputError(f"Cannot simulate {generator!r}: {place}{problem}.") from error
+    # A sweep of a setting that is never read would show noise as if it were an effect.
+    unread = recipe.unread_settings()
+    for setting, value in _changes(generator, recipe).items():
+        if setting in unread and value is not None:
+            raise InputError(
+                f"Cannot simulate {generator!r}: {setting} has no effect on its graph."
+            )
+    return recipe
 
 
 def dataset_name(generator: str, number: int, **settings: Any) -> str:
@@ -142,10 +161,14 @@ def dataset_name(generator: str, number: int, **settings: Any) -> str:
     sizes = f"m{recipe.variables}-n{recipe.rows}-{recipe.confounders}x{recipe.children}"
     changes = [
         f"{name}_{'_'.join(map(str, value)) if isinstance(value, tuple) else value}"
-        for name, value in recipe
-        if name not in SIZES and value != getattr(GENERATORS[generator], name)
+        for name, value in _changes(generator, recipe).items()
+        if name not in SIZES
     ]
     return "-".join([generator, sizes, *changes, str(number)])
+
+
+def _changes(generator: str, recipe: Recipe) -> dict[str, Any]:
+    return {name: value for name, value in recipe if value != getattr(GENERATORS[generator], name)}
 
 
 def _require_known(kind: str, name: str, known: Collection[str]) -> None:

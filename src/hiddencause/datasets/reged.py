@@ -7,18 +7,8 @@ import pandas as pd
 from scipy.io import loadmat
 
 from hiddencause.datasets.dataset import Dataset, random_source
-from hiddencause.datasets.download import Source
+from hiddencause.datasets.download import REGED
 from hiddencause.network import Network
-
-SOURCE = Source(
-    "REGED",
-    "https://raw.githubusercontent.com/LedererLab/FOS/"
-    "7fe5391fda4a94618db4418943c91f9acadf9140/test/",
-    {
-        "GS.mat": "9893e8630305750556c84e072eec4d3b72130b4b5d266112cf6260ed22c46407",
-        "data_obs.mat": "b274869ac98e853f122c68e52eb7e6ed8f75de7374e7d9aa46deede751794fc3",
-    },
-)
 
 #: The binary diagnosis. The other columns, g1 to g999, are genes.
 DIAGNOSIS = "g0"
@@ -27,8 +17,8 @@ FEWEST_CHILDREN = 5
 
 def whole_reged() -> Dataset:
     """All 500 rows and 1,000 columns with the true graph. `Dataset.hiding` makes a task of it."""
-    arcs = loadmat(SOURCE.fetch("GS.mat"))["DAG"].toarray() != 0
-    values = loadmat(SOURCE.fetch("data_obs.mat"))["data_obs"].astype(float)
+    arcs = loadmat(REGED.fetch("GS.mat"))["DAG"].toarray() != 0
+    values = loadmat(REGED.fetch("data_obs.mat"))["data_obs"].astype(float)
     names = [f"g{column}" for column in range(len(arcs))]
     return Dataset("reged", pd.DataFrame(values, columns=names), Network.from_matrix(names, arcs))
 

@@ -39,7 +39,7 @@ def score(truth: Network, estimate: Network) -> dict[str, float]:
         "shd": _differing_pairs((true.arrows != found.arrows) | (true.lines != found.lines)),
         "sid": _intervention_distance(true_dag, found_dag),
         "f1_pairs": _f1(true.confounded_pairs, found.confounded_pairs),
-        "f1_possible": _f1(true.confounded_pairs, found.possible_pairs),
+        "f1_possible": _f1(true.possible_pairs, found.possible_pairs),
         "f1_skeleton": _f1(true.skeleton, found.skeleton),
         "shd_cpdag": _differing_pairs(
             _equivalence_class(true_dag, true.observed)

@@ -1,0 +1,62 @@
+"""The paper's Figure 6: the SOS network with lexA hidden, in all four experiments."""
+
+import math
+from collections.abc import Sequence
+
+import pandas as pd
+
+from hiddencause.datasets.sos import REGULATOR
+from hiddencause.figures import gallery, parts
+from hiddencause.figures.contract import Rendered, Runs
+from hiddencause.figures.gallery import Panel
+from hiddencause.figures.theme import in_order, themed
+from hiddencause.network import Confounder, Network
+
+_COLUMNS = ["dataset", "method", "status", "f1_conf", "f1_pairs", "f1_possible"]
+_PUBLISHED = "In the paper (not strictly comparable), CDHC finds 5 of lexA's 7 children."
+
+
+@themed
+def figure(runs: Runs) -> Rendered:
+    sections, numbers, genes = {}, [], []
+    for dataset, scores in runs.scores.groupby("dataset"):
+        truth = runs.truths[dataset]
+        genes = list(truth.variables)
+        panels = [Panel("truth", truth, hidden_labels=(REGULATOR,))]
+        ordered = scores.set_index("method").loc[in_order(scores["method"])].reset_index()
+        for run in ordered[_COLUMNS].to_dict("records"):
+            answer = runs.answers.get((dataset, run["method"]))
+            remark = f"F1 confounded {run['f1_conf']:.2f}" if answer else run["status"]
+            panels.append(Panel(run["method"], answer, remark))
+            numbers.append(run | _findings(answer or Network(())))
+        sections[f"Experiment {dataset.removeprefix('sos-')}"] = panels
+    drawn = gallery.gallery(sections, _arc(genes), size=(2.0, 1.7), most_columns=8)
+    caption = (
+        "The SOS DNA repair network of E. coli with lexA hidden, as in Figure 6 of the CDHC paper "
+        "and Figure 2 of its supplement. Each experiment has 50 time points. The truth leaves out "
+        "the effect of recA on lexA. A panel shows a method's best undecided candidate, which is "
+        f"not scored; the numbers list them all. {_PUBLISHED} It names no experiment and counts "
+        "60 time points."
+    )
+    key = f"{gallery.KEY}\n{_PUBLISHED}"
+    return parts.finish(drawn, [pd.DataFrame(numbers)], caption, runs, key)
+
+
+def _arc(genes: Sequence[str]) -> dict[str, tuple[float, float]]:
+    """A circle with a gap at the top for the hidden node; no edge then crosses a gene."""
+    step = 2 * math.pi / (len(genes) + 1)
+    return {
+        gene: (-math.sin(step * place), math.cos(step * place))
+        for place, gene in enumerate(genes, start=1)
+    }
+
+
+def _findings(answer: Network) -> dict[str, str]:
+    return {"confounders": _listed(answer.confounders), "undecided": _listed(answer.undecided)}
+
+
+def _listed(confounders: Sequence[Confounder]) -> str:
+    return "; ".join(
+        " ".join(each.children) + ("" if each.evidence is None else f" ({each.evidence:.1f} nats)")
+        for each in confounders
+    )
