@@ -1,36 +1,37 @@
+from itertools import combinations
+
+import networkx as nx
 import pytest
-from causallearn.graph.Dag import Dag
-from causallearn.graph.GraphNode import GraphNode
-from causallearn.utils.DAG2PAG import dag2pag
 
 from hiddencause.datasets.synthetic import simulate
 from hiddencause.metrics.ceiling import true_pag
 from hiddencause.metrics.scores import score
 from hiddencause.network import Confounder, Network
-from hiddencause.rivals.marks import network_of_marks
-
-
-def edge_set(network):
-    symmetric = ("o-o", "<->")
-    return {
-        (edge.kind, *(sorted if edge.kind in symmetric else list)((edge.source, edge.target)))
-        for edge in network.edges
-    }
 
 
 @pytest.mark.parametrize("number", range(25))
 def test_agrees_with_trying_every_separating_set(number):
     truth = simulate("sparse", number, variables=7, rows=2, confounders=2, children=2).truth
-    nodes = {name: GraphNode(name) for name in (*truth.variables, "Z0", "Z1")}
-    dag = Dag(list(nodes.values()))
-    for edge in truth.edges:
-        dag.add_directed_edge(nodes[edge.source], nodes[edge.target])
-    for index, confounder in enumerate(truth.confounders):
-        for child in confounder.children:
-            dag.add_directed_edge(nodes[f"Z{index}"], nodes[child])
-    theirs = dag2pag(dag, [nodes["Z0"], nodes["Z1"]])
-    expected = network_of_marks([node.get_name() for node in theirs.nodes], theirs.graph)
-    assert edge_set(true_pag(truth)) == edge_set(expected)
+    dag = nx.empty_graph(truth.variables, create_using=nx.DiGraph)
+    dag.add_edges_from((edge.source, edge.target) for edge in truth.edges)
+    dag.add_edges_from((z, c) for z, each in enumerate(truth.confounders) for c in each.children)
+
+    def inseparable(a, b):
+        others = set(truth.variables) - {a, b}
+        subsets = (set(given) for size in range(6) for given in combinations(others, size))
+        return not any(nx.is_d_separator(dag, a, b, given) for given in subsets)
+
+    marks = {}
+    for edge in true_pag(truth).edges:
+        marks[edge.source, edge.target], _, marks[edge.target, edge.source] = edge.kind
+    for a, b in combinations(truth.variables, 2):
+        assert ((a, b) in marks) == inseparable(a, b)
+    for (near, far), mark in marks.items():
+        assert mark == "o" or (mark == "-") == nx.has_path(dag, near, far)
+    for middle in truth.variables:
+        causes = [b for a, b in marks if a == middle and not nx.has_path(dag, middle, b)]
+        for a, b in combinations(causes, 2):
+            assert (a, b) in marks or {marks[middle, a], marks[middle, b]} <= set("<>")
 
 
 def test_children_without_other_parents_are_a_clique_of_circles():

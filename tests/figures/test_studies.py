@@ -1,0 +1,180 @@
+"""Every figure, from made-up methods whose scores are known in advance."""
+
+import io
+from dataclasses import replace
+from importlib import import_module
+from itertools import combinations
+
+import pandas as pd
+import pytest
+from matplotlib.text import Text
+
+from hiddencause.datasets.recipes import SIZES, find_recipe
+from hiddencause.datasets.synthetic import simulate
+from hiddencause.errors import InputError
+from hiddencause.figures import theme
+from hiddencause.figures.contract import Runs
+from hiddencause.methods import registry
+from hiddencause.metrics.scores import score
+from hiddencause.network import Network
+
+AWKWARD = r"_my $\method^$"
+SMALL = {"variables": 10, "rows": 20, "children": 3}
+#: For each target, the settings of its data sets.
+STUDIES = {
+    "example": [{"generator": "example"}],
+    "decision_rates": [SMALL],
+    "many_confounders": [SMALL | {"confounders": count} for count in (1, 2)],
+    "significance": [SMALL],
+    "sos": [SMALL | {"variables": 7}],
+    "base_learners": [SMALL],
+    "reged": [SMALL],
+    "false_alarms": [SMALL | {"confounders": 0}],
+    "set_size": [SMALL | {"children": count} for count in (2, 4)],
+    "scaling": [SMALL, SMALL | {"variables": 20}],
+    "ablation": [SMALL],
+    "comparison": [SMALL],
+}
+
+
+def oracle(truth, number):
+    return replace(truth, confidence=number)
+
+
+def blind(truth, number):
+    return replace(truth, confounders=())
+
+
+def broken(truth, number):
+    return None
+
+
+def make_runs(variants, methods, count=3, **options):
+    rows, truths, answers = [], {}, {}
+    for variant in ({"generator": "sparse"} | each for each in variants):
+        sizes = {size: getattr(find_recipe(**variant), size) for size in SIZES}
+        for number in range(count):
+            dataset = simulate(number=number, **variant)
+            truth = truths[dataset.name] = dataset.truth
+            for name, method in methods.items():
+                answer = method(truth, number)
+                if answer:
+                    answers[dataset.name, name] = answer
+                run = {
+                    "dataset": dataset.name,
+                    "method": name,
+                    "status": "ok" if answer else "timeout",
+                    "seconds": 0.1 + number,
+                    "confidence": answer and answer.confidence,
+                }
+                rows.append(run | variant | sizes | score(truth, answer or Network(())))
+    return Runs(pd.DataFrame(rows), truths, answers, label="demonstration", **options)
+
+
+def render(target, runs):
+    return import_module(f"hiddencause.figures.{target}").figure(runs)
+
+
+def drawn_texts(figure):
+    """Save the figure, and return the place of each text that is really drawn."""
+    boxes, draw = {}, Text.draw
+
+    def record(text, renderer):
+        draw(text, renderer)
+        if text.get_visible() and text.get_text().strip():
+            boxes[text] = Text.get_window_extent(text, renderer).padded(-1)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Text, "draw", record)
+        figure.savefig(io.BytesIO(), format="raw")
+    return boxes
+
+
+@pytest.mark.parametrize("target", STUDIES)
+def test_labels_are_legible_and_failures_are_shown(target):
+    methods = {"cdhc": oracle, "cdhc-paper": blind, AWKWARD: blind, "dcd": broken}
+    rendered = render(target, make_runs(STUDIES[target], methods, count=2))
+    boxes = drawn_texts(rendered.figure)
+    page = rendered.figure.bbox
+    assert not [(a, b) for a, b in combinations(boxes, 2) if boxes[a].overlaps(boxes[b])]
+    assert not [text for text, box in boxes.items() if page.count_contains(box.corners()) < 4]
+    words = " ".join(text.get_text() for text in boxes)
+    assert r"\$\method^\$" in words
+    assert "demonstration" in words
+    assert any(sign in words for sign in ("2 failed", "4 failed", "2✕", "timeout"))
+    assert "Failed runs: dcd" in rendered.caption
+    assert len(rendered.numbers)
+
+
+@pytest.mark.parametrize("target", STUDIES)
+def test_a_single_failed_run_still_gives_a_figure(target):
+    rendered = render(target, make_runs(STUDIES[target][:1], {"mine": broken}, count=1))
+    assert drawn_texts(rendered.figure)
+    assert "mine 1 (timeout)" in rendered.caption
+
+
+def test_unlike_tables_are_never_averaged():
+    runs = make_runs([SMALL, SMALL | {"variables": 12}], {"cdhc": oracle})
+    numbers = render("decision_rates", runs).numbers
+    assert numbers.groupby("variables")["datasets"].max().to_dict() == {10: 3, 12: 3}
+
+
+def test_the_papers_figures_are_marked():
+    runs = make_runs(STUDIES["many_confounders"], {"cdhc": oracle, "ges": blind})
+    numbers = render("many_confounders", runs).numbers.set_index(["method", "confounders"])
+    assert numbers.loc[[("cdhc", 2), ("ges", 2), ("CDHC", 2)], "mean"].tolist() == [1, 0, 0.38]
+    assert "not strictly comparable" in numbers.loc[("CDHC", 2), "source"]
+
+
+def test_false_alarms_count_finished_runs_only():
+    def erratic(truth, number):
+        alarm = simulate("sparse", 0, **SMALL).truth
+        return [truth, alarm, None][number]
+
+    numbers = render("false_alarms", make_runs(STUDIES["false_alarms"], {"m": erratic})).numbers
+    assert numbers.loc[0, ["mean", "datasets", "failed"]].tolist() == [0.5, 3, 1]
+
+
+@pytest.mark.parametrize(("tested", "outcome"), [("cdhc", "better"), ("ges", "worse")])
+def test_significance_spares_cdhc_only_its_own_variants(tested, outcome):
+    methods = {"cdhc": oracle, "cdhc-paper": oracle, "ges": blind}
+    runs = make_runs([SMALL], methods, count=12, method_under_test=tested)
+    numbers = render("significance", runs).numbers
+    assert numbers.loc[numbers["rope"] == 0.05, outcome].min() > 0.99
+
+
+def test_reged_compares_methods_on_the_same_tasks():
+    runs = make_runs([SMALL], {"cdhc": oracle, "dcd": blind})
+    numbers = render("reged", replace(runs, scores=runs.scores.iloc[:-1])).numbers
+    counts = numbers.groupby(["subset", "method"], sort=False)["datasets"].max()
+    assert counts["all 3 tasks"].to_dict() == {"cdhc": 3, "true PAG": 3}
+    assert counts.drop("all 3 tasks").tolist() == [2, 2, 2]
+
+
+def test_ablation_pairs_each_step_with_the_one_before():
+    first, last = registry.ABLATION[0], registry.ABLATION[-1]
+    numbers = render("ablation", make_runs([SMALL], {last: oracle, first: blind})).numbers
+    assert numbers.set_index(["method", "metric"]).loc[(last, "f1_conf"), "gain"] == 1
+
+
+@pytest.mark.parametrize(
+    ("setting", "values"), [("degree", [0.1, 3]), ("mechanism", ["linear", "tanh"])]
+)
+def test_a_users_sweep(setting, values):
+    variants = [SMALL | {setting: value} for value in values]
+    runs = make_runs(variants, {"cdhc": oracle}, swept=("generator", setting))
+    rendered = render("comparison", runs)
+    assert sorted(set(rendered.numbers[setting])) == values
+    assert set(map(str, values)) <= {text.get_text() for text in drawn_texts(rendered.figure)}
+
+
+def test_false_alarms_need_null_data():
+    with pytest.raises(InputError, match="without confounders"):
+        render("false_alarms", make_runs([SMALL], {"cdhc": oracle}))
+
+
+def test_each_method_has_a_colour_of_its_own():
+    names = [*registry.METHODS.keys() - set(registry.ABLATION[1:-1]), "mine", "yours", AWKWARD]
+    styles = theme.styles(names)
+    assert len({style.color for style in styles.values()}) == len(names)
+    assert styles["mine"] == theme.styles(["mine", "gfci"])["mine"]
