@@ -13,6 +13,10 @@ from hiddencause.errors import InputError
 COMMANDS = (
     "score",
     "methods",
+    "run",
+    "check",
+    "export",
+    "publish",
 )
 
 

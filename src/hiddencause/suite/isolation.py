@@ -24,7 +24,7 @@ import psutil
 #: Inherited by every program that a worker starts, so that even a detached one can be found.
 _TAG = "HIDDENCAUSE_WORKER"
 _POLL_SECONDS = 0.1
-_KEPT_OUTPUT_BYTES = 4000
+_KEPT_OUTPUT = 4000
 _REASON_LENGTH = 300
 _MEGABYTE = 10**6
 
@@ -41,14 +41,16 @@ class Outcome:
     value: Any = None
     #: The end of what a failed call printed, with its traceback.
     output: str = ""
+    #: Whether the worker is unfit for another call.
+    fatal: bool = False
 
 
 class Failure(Exception):
     """Raised by a call that knows its own status and reason."""
 
-    def __init__(self, status: str, reason: str) -> None:
+    def __init__(self, status: str, reason: str, fatal: bool = False) -> None:
         super().__init__(reason)
-        self.status = status
+        self.status, self.fatal = status, fatal
 
 
 class Worker:
@@ -76,16 +78,17 @@ class Worker:
         self._stop()
 
     def call(self, *arguments: Any) -> Outcome:
-        session = self._start()
+        session = self.start()
         if isinstance(session, Outcome):
             return session
         session.send(arguments)
         outcome = session.await_outcome(self._timeout, self._memory)
-        if outcome.status in ("timeout", "memory"):
+        if outcome.fatal or outcome.status in ("timeout", "memory"):
             self._stop()
         return outcome
 
-    def _start(self) -> "_Session | Outcome":
+    def start(self) -> "_Session | Outcome":
+        """A loaded worker, or why there is none. `call` does this itself."""
         if self._failed_load:
             return self._failed_load
         if self._session is None or not self._session.process.is_alive():
@@ -136,11 +139,11 @@ class _Session:
         os.dup2(printer, 2)
         sys.stdout = sys.stderr = os.fdopen(printer, "w", buffering=1, errors="replace")
         # If the parent is killed outright, this read ends and the worker's group follows it.
-        watchdog = subprocess.Popen(["sh", "-c", "read line; kill -9 0"], stdin=lifeline)
+        subprocess.Popen(["sh", "-c", "read line; kill -9 0"], stdin=lifeline)
 
         loaded = _attempt(load)
         requests.send(replace(loaded, value=None))
-        while watchdog.poll() is None:
+        while True:
             requests.send(_attempt(loaded.value, *requests.recv()))
 
     def send(self, arguments: tuple[Any, ...]) -> None:
@@ -168,23 +171,28 @@ class _Session:
                     outcome = Outcome("timeout", f"No answer within {timeout:g} s.")
         self._total_seconds = max(outcome.seconds or self._total_seconds, before)
         self._keep_output()
-        return replace(
-            outcome,
-            seconds=self._total_seconds - before,
-            wall_seconds=now - started,
-            output="" if outcome.status == "ok" else self._output.decode(errors="replace"),
-        )
+        outcome = replace(outcome, seconds=self._total_seconds - before, wall_seconds=now - started)
+        return outcome if outcome.status == "ok" else self._with_output(outcome)
+
+    def _with_output(self, failed: Outcome) -> Outcome:
+        printed = self._output.decode(errors="replace").replace("\0", "")
+        reason = failed.reason
+        if failed.status == "error" and not failed.output and printed.strip():
+            # Without a traceback, its last words are the best clue.
+            reason += f" Last output: {_one_line(printed.strip().splitlines()[-1])}"
+        return replace(failed, reason=reason, output=(printed + failed.output)[-_KEPT_OUTPUT:])
 
     def _receive(self) -> Outcome:
         with suppress(EOFError, ConnectionError):
             if self._requests.poll():
                 return self._requests.recv()
         self.process.join(timeout=5)
-        return Outcome("error", f"The process {describe_exit(self.process.exitcode or 0)}.")
+        reason = f"The process {describe_exit(self.process.exitcode or 0)}."
+        return Outcome("error", reason, fatal=True)
 
     def _keep_output(self) -> None:
         with suppress(BlockingIOError):
-            self._output = (self._output + os.read(self._printed, 2**16))[-_KEPT_OUTPUT_BYTES:]
+            self._output = (self._output + os.read(self._printed, 2**16))[-_KEPT_OUTPUT:]
 
     def kill(self) -> None:
         tagged = [
@@ -212,14 +220,18 @@ def describe_exit(code: int) -> str:
 
 def _attempt(function: Callable[..., Any], *arguments: Any) -> Outcome:
     """In the worker: one call, with the CPU seconds of the worker's whole life so far."""
+    worker = os.getpid()
     try:
         outcome = Outcome("ok", value=function(*arguments))
     except Failure as failure:
-        outcome = Outcome(failure.status, _one_line(str(failure)))
+        outcome = Outcome(failure.status, _one_line(str(failure)), fatal=failure.fatal)
     except BaseException as error:
-        traceback.print_exception(error.with_traceback(error.__traceback__.tb_next))  # type: ignore[union-attr]
         status = "memory" if isinstance(error, MemoryError) else "error"
-        outcome = Outcome(status, _one_line(f"{type(error).__name__}: {error}"))
+        reason = _one_line(f"{type(error).__name__}: {error}")
+        outcome = Outcome(status, reason, output=_encodable(traceback.format_exc()))
+    if os.getpid() != worker:
+        # The call forked and both copies came back; a second answer would be taken for the next.
+        os._exit(0)
     ended = resource.getrusage(resource.RUSAGE_CHILDREN)
     own = time.process_time() + ended.ru_utime + ended.ru_stime
     running, _ = _usage(_descendants(psutil.Process()))
@@ -227,7 +239,11 @@ def _attempt(function: Callable[..., Any], *arguments: Any) -> Outcome:
 
 
 def _one_line(text: str) -> str:
-    return " ".join(text[:_REASON_LENGTH].encode(errors="replace").decode().split())
+    return " ".join(_encodable(text[:_REASON_LENGTH]).split())
+
+
+def _encodable(text: str) -> str:
+    return text.encode(errors="replace").decode().replace("\0", "")
 
 
 def _descendants(process: psutil.Process) -> list[psutil.Process]:

@@ -6,7 +6,6 @@ one parameter, so Snakemake reruns a job exactly when one of those changes.
 
 import json
 import os
-import shlex
 import sys
 import tempfile
 from importlib import import_module
@@ -15,8 +14,6 @@ from typing import Any
 
 from hiddencause.errors import InputError
 from hiddencause.sources import fingerprint
-
-RUN_JOB = f"{shlex.quote(sys.executable)} -P -m hiddencause.suite.job {{params.job:q}} {{output:q}}"
 
 _THREAD_VARIABLES = (
     "OMP_NUM_THREADS",

@@ -14,12 +14,12 @@ class Section(BaseModel):
     @classmethod
     def _refuse_unknown_keys(cls, content: Any) -> Any:
         for key in content if isinstance(content, dict) else ():
-            if key not in cls.keys():
-                raise ValueError(unknown("key", key, cls.keys()))
+            if key not in cls.known_keys():
+                raise ValueError(unknown("key", key, cls.known_keys()))
         return content
 
     @classmethod
-    def keys(cls) -> list[str]:
+    def known_keys(cls) -> list[str]:
         return list(cls.model_fields)
 
 

@@ -1,0 +1,57 @@
+# What all presets share. A preset adds how many data sets there are; your own config file or
+# --config overrides either, key by key. docs/suite.md explains every key.
+
+method_under_test: cdhc
+
+# For one method on one data set: wall seconds, and MB.
+timeout: 600
+memory: 4000
+
+method_settings:
+  # These depend on the columns' units, so each gets the scaling on which it scores best.
+  notears: {standardise: [reged, sos]}
+  dcd: {standardise: [reged, sos]}
+  cdhc-notears: {}
+
+# Collections of data sets. A list sweeps a setting, and `count` is for each combination.
+# Unless stated: 50 variables, 1,000 rows, one confounder of 10 children.
+datasets:
+  main:
+    generator: &generators
+      [dense, hubs, sparse, standardised, identifiable, curved, skewed, modular]
+  unconfounded: {generator: *generators, confounders: 0}
+  # For methods that cannot afford 50 variables.
+  small: {generator: [dense, sparse], variables: 10, children: 4}
+  example: {generator: example}
+  many_confounders: {generator: [dense, hubs, sparse], confounders: [1, 2, 3, 4, 5], children: 5}
+  set_size: {generator: sparse, children: [2, 3, 4, 5, 6, 8, 10]}
+  more_variables: {generator: sparse, children: 5, variables: [10, 20, 50, 100, 200]}
+  more_rows: {generator: sparse, children: 5, rows: [100, 300, 3000, 10000, 100000]}
+  # The smallest tasks come first.
+  reged: {published: reged}
+  sos: {published: sos}
+
+# A study is a view: some collections, some methods, one figure. Studies share their runs.
+studies:
+  example:
+    datasets: [example]
+    methods: [cdhc, cdhc-paper, cdhc-ges, cdhc-ggsl, cdhc-notears, cdhc-advi,
+              ges, ggsl, notears, flop, gfci, dcd]
+  decision_rates:
+    datasets: [main, small]
+    methods: &compared
+      [cdhc, cdhc-paper, gfci, boss-fci, fci, dcd, 3off2, rlcd, factor-ges, notears, ges, ggsl, flop]
+  significance: {datasets: [main], methods: *compared}
+  many_confounders:
+    datasets: [many_confounders]
+    methods: &confounder_finders [cdhc, cdhc-paper, gfci, boss-fci, fci, dcd, 3off2, factor-ges]
+  base_learners:
+    datasets: [main, small]
+    methods: [cdhc, cdhc-paper, cdhc-ges, cdhc-ggsl, cdhc-notears, flop, ges, ggsl, notears]
+    open: false
+  reged: {datasets: [reged], methods: *compared}
+  sos: {datasets: [sos], methods: *compared}
+  false_alarms: {datasets: [unconfounded], methods: *confounder_finders}
+  set_size: {datasets: [set_size], methods: *confounder_finders}
+  ablation: {datasets: [main], methods: ablation, open: false}
+  scaling: {datasets: [more_variables, more_rows], methods: *compared}

@@ -1,0 +1,3 @@
+label: demonstration
+batch: 200
+count: 2

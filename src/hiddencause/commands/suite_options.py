@@ -1,0 +1,34 @@
+"""The options by which `check` and `export` take the same settings as `run`."""
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from hiddencause.errors import InputError
+
+if TYPE_CHECKING:
+    from hiddencause.suite.plan import Plan
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--configfile", nargs="+", type=Path, default=[], metavar="FILE", help="your config"
+    )
+    parser.add_argument(
+        "--config", nargs="+", default=[], metavar="KEY=VALUE", help="such as preset=reference"
+    )
+
+
+def read_plan(args: argparse.Namespace, **more: object) -> "Plan":
+    import yaml
+
+    from hiddencause.suite.plan import Plan
+    from hiddencause.suite.settings import load_settings, merge, read_config
+
+    try:
+        pairs = (pair.split("=", 1) for pair in args.config)
+        given = {key: yaml.safe_load(value) for key, value in pairs}
+    except (ValueError, yaml.YAMLError) as error:
+        raise InputError(f"--config takes KEY=VALUE, not {' '.join(args.config)}.") from error
+    settings = load_settings(merge(*map(read_config, args.configfile), given, more))
+    return Plan(settings, [file.parent for file in reversed(args.configfile)])

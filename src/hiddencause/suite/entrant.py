@@ -1,0 +1,34 @@
+"""A method as the suite runs it: built in or the user's, with one choice of parameters."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """Everything here can change a result, so a change to any field reruns the method."""
+
+    name: str
+    #: `builtin`, `python`, `command` or `answers`.
+    kind: str
+    #: By kind: a module, a file, a command's words or a folder.
+    target: Any
+    timeout: float
+    memory: float
+    params: dict[str, Any] = field(default_factory=dict)
+    #: A hash of the method's source.
+    code: str = ""
+    standardise: bool | list[str] = False
+    max_variables: int | None = None
+    accepts_gaps: bool = False
+    accepts_wide: bool = True
+    repeatable: bool = True
+    warm_up: bool = False
+    conda: bool = False
+
+    def fits(self, rows: int, variables: int) -> bool:
+        too_large = self.max_variables is not None and variables > self.max_variables
+        return not too_large and (self.accepts_wide or rows > variables)
+
+    def standardises(self, generator: str) -> bool:
+        return self.standardise is True or generator in (self.standardise or ())

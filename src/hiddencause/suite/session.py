@@ -1,0 +1,86 @@
+"""What happens around the jobs: reading Snakemake's arguments, the lock, and the last words."""
+
+import fcntl
+import json
+import os
+import sys
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import wraps
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+from hiddencause.errors import InputError
+from hiddencause.suite.job import job, run_job
+from hiddencause.suite.plan import Plan
+from hiddencause.suite.settings import load_settings
+from hiddencause.suite.wiring import Wiring
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def plainly(function: Function) -> Function:
+    """Bad input ends the workflow with one line and status 2, not with Snakemake's traceback."""
+
+    @wraps(function)
+    def wrapper(*arguments: Any) -> Any:
+        try:
+            return function(*arguments)
+        except InputError as error:
+            print(f"hiddencause: {error}", file=sys.stderr, flush=True)
+            # Snakemake would catch SystemExit. No job has started yet, so nothing needs undoing.
+            os._exit(2)
+
+    return cast(Function, wrapper)
+
+
+@plainly
+def open_session(config: Mapping[str, Any], workflow: Any) -> Wiring:
+    files = [Path(os.path.relpath(file)) for file in workflow.config_settings.configfiles]
+    plan = Plan(load_settings(config), [file.parent for file in reversed(files)])
+    pairs = [
+        f"{key}={value if isinstance(value, str) else json.dumps(value)}"
+        for key, value in workflow.config_settings.config.items()
+    ]
+    uses_conda = any(way.name == "CONDA" for way in workflow.deployment_settings.deployment_method)
+    options = {"--sdm": ["conda"] * uses_conda, "--config": pairs, "--configfile": files}
+    words = [
+        str(word) for option, values in options.items() if values for word in (option, *values)
+    ]
+    return Wiring(plan, words, uses_conda)
+
+
+@plainly
+def lock_results(wiring: Wiring) -> None:
+    """Unlike Snakemake's own lock, this one ends with its process, however that ends."""
+    results = wiring.plan.results
+    results.mkdir(parents=True, exist_ok=True)
+    lock = os.open(results / ".lock", os.O_CREAT | os.O_RDWR, 0o666)
+    # Some cluster file systems have no locks.
+    with suppress(OSError):
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise InputError(f"Another run is writing to {results}; let it finish.") from None
+
+
+def close_session(wiring: Wiring, asked_for: set[str]) -> None:
+    plan = wiring.plan
+    if not asked_for or "all" in asked_for:
+        for study, reason in plan.left_out.items():
+            print(f"Left out {study}. {reason}", file=sys.stderr)
+        print(f"The report is {(plan.results / 'report.html').absolute()}", file=sys.stderr)
+        return
+    _gather_existing_scores(wiring)
+    for study in sorted(asked_for.intersection(plan.studies)):
+        print(f"The figure is {Path(wiring.figure_files(study)[0]).absolute()}", file=sys.stderr)
+    print("Run without a target to build the other studies and the report.", file=sys.stderr)
+
+
+def _gather_existing_scores(wiring: Wiring) -> None:
+    """Keep scores.csv abreast of a study built by name. A rule would have to build them all."""
+    files = [file for file in map(wiring.scores_of, wiring.plan.studies) if Path(file).exists()]
+    gathered = wiring.plan.results / "scores.csv"
+    written = gathered.stat().st_mtime if gathered.exists() else 0
+    if any(Path(file).stat().st_mtime > written for file in files):
+        run_job(job("hiddencause.suite.score_files:gather_scores", files=files), [gathered])
