@@ -59,15 +59,22 @@ def minimise(
 
 def minimise_by_l_bfgs_b(objective: Objective, start: np.ndarray, l1: float) -> np.ndarray:
     """The same without a box, as NOTEARS's authors do it: on positive and negative parts."""
+    # L-BFGS-B asks for the gradient right after the value; `jac=True` would cost a quarter more.
+    latest = np.empty(2 * len(start))
 
-    def on_parts(parts: np.ndarray) -> tuple[float, np.ndarray]:
+    def value_at(parts: np.ndarray) -> float:
+        nonlocal latest
         point, length = _joined(parts)
         value, gradient, _ = objective(point)
-        return value + l1 * length, _gradient_of_parts(gradient, l1)
+        latest = _gradient_of_parts(gradient, l1)
+        return value + l1 * length
 
-    parts = np.concatenate([start, -start]).clip(min=0)
     solved = optimize.minimize(
-        on_parts, parts, method="L-BFGS-B", jac=True, bounds=optimize.Bounds(0, np.inf)
+        value_at,
+        np.concatenate([start, -start]).clip(min=0),
+        method="L-BFGS-B",
+        jac=lambda _: latest,
+        bounds=optimize.Bounds(0, np.inf),
     )
     return _joined(solved.x)[0]
 

@@ -29,12 +29,18 @@ class Method:
     accepts_gaps: bool = False
     #: Whether it takes a table with no more rows than columns.
     accepts_wide: bool = False
+    #: The optional extra without which `load` raises InputError.
+    extra: str | None = None
 
     def load(self) -> "Callable[..., Network]":
         return partial(import_module(self.module).discover, **self.params)
 
 
 _CDHC = "hiddencause.methods.cdhc"
+_CDT_LEARNERS = {
+    ("SAM", "SAMv1"): ", an adversarial network.",
+    ("ANM", "BivariateFit", "CDS", "GNN", "IGCI", "RECI"): ", orienting the edges that GES finds.",
+}
 
 METHODS = {
     method.name: method
@@ -46,13 +52,105 @@ METHODS = {
             accepts_gaps=True,
             accepts_wide=True,
         ),
+        Method(
+            "gfci",
+            "hiddencause.methods.gfci",
+            "GES, then independence tests and FCI's rules; marks confounded pairs.",
+            "Rebuilt from Tetrad's steps with exact GES for FGES and causal-learn's rules.",
+            max_variables=500,
+        ),
+        Method(
+            "boss-fci",
+            "hiddencause.methods.gfci",
+            "GFCI with the order search BOSS in place of GES.",
+            "Rebuilt from Tetrad's steps with our BOSS and causal-learn's rules.",
+            params={"search": "boss"},
+            max_variables=500,
+        ),
+        Method(
+            "fci",
+            "hiddencause.methods.fci",
+            "Independence tests alone, from causal-learn; marks confounded pairs.",
+            "Its time grows exponentially with the number of a variable's neighbours.",
+            max_variables=200,
+        ),
+        Method(
+            "dcd",
+            "hiddencause.methods.dcd",
+            "Directed edges and confounded pairs by continuous optimisation; depends on units.",
+            "Rewritten with another quasi-Newton solver, capped at 100 iterations a pass.",
+            max_variables=200,
+        ),
+        Method(
+            "3off2",
+            "hiddencause.methods.three_off_two",
+            "Removes edges by two- and three-point information; marks confounded pairs.",
+            "A Gaussian version that follows miic; the original is for discrete data.",
+            max_variables=1000,
+        ),
+        Method(
+            "rlcd",
+            "hiddencause.methods.rlcd",
+            "Hidden variables by rank tests, from causal-learn; small tables only.",
+            "Edges into its hidden variables are not reported, and it cannot be seeded.",
+            repeatable=False,
+            max_variables=20,
+        ),
+        Method(
+            "factor-ges",
+            "hiddencause.methods.factor_ges",
+            "Factor analysis with a varimax rotation, then GES on what the factors leave.",
+            "A baseline put together here, not a published method.",
+            max_variables=500,
+        ),
+        Method(
+            "notears",
+            "hiddencause.methods.notears",
+            "A graph without confounders by continuous optimisation; depends on units.",
+            max_variables=500,
+        ),
+        Method(
+            "ges",
+            "hiddencause.methods.ges",
+            "A graph without confounders by greedy search over equivalence classes.",
+            "Tries about 512 of the operators' cliques at a node that has more.",
+            max_variables=1000,
+        ),
+        Method(
+            "ggsl",
+            "hiddencause.methods.ggsl",
+            "A graph without confounders, grown from the best small graph around each variable.",
+            "A reconstruction from descriptions of the method, not checked against its authors'.",
+            max_variables=500,
+        ),
+        Method(
+            "flop",
+            "hiddencause.methods.flop",
+            "A graph without confounders by fast order search, from its authors' package.",
+            "It cannot be seeded, so two runs may differ.",
+            repeatable=False,
+        ),
+        *(
+            Method(
+                f"cdt:{learner}",
+                "hiddencause.methods.cdt",
+                f"The Causal Discovery Toolbox's {learner}{task}",
+                "Needs the extra cdt.",
+                params={"learner": learner},
+                max_variables=200,
+                extra="cdt",
+            )
+            for learners, task in _CDT_LEARNERS.items()
+            for learner in learners
+        ),
     )
 }
 
 
 def find_method(name: str) -> Method:
-    if name.lower() not in METHODS:
-        close = difflib.get_close_matches(name.lower(), METHODS, n=1)
-        hint = f" Did you mean {close[0]!r}?" if close else ""
+    by_name = {known.lower(): method for known, method in METHODS.items()}
+    if name.lower() not in by_name:
+        close = difflib.get_close_matches(name.lower(), by_name, n=1)
+        hint = f" Did you mean {by_name[close[0]].name!r}?" if close else ""
         raise InputError(f"Unknown method {name!r}.{hint} The methods are: {', '.join(METHODS)}.")
-    return METHODS[name.lower()]
+    return by_name[name.lower()]

@@ -1,0 +1,57 @@
+"""What the rival methods need of a table and of their settings, checked in one place."""
+
+from collections.abc import Collection
+
+import numpy as np
+import pandas as pd
+
+from hiddencause.errors import InputError
+from hiddencause.learners.least_squares import NEGLIGIBLE
+from hiddencause.learners.moments import Moments
+from hiddencause.tables.phrases import counted, quoted
+
+
+def checked_moments(table: pd.DataFrame) -> Moments:
+    """The moments of a complete table in which no column is determined by the others."""
+    values, names = table.to_numpy(dtype=float), table.columns
+    rows, size = values.shape
+    if rows < size + 2:
+        raise InputError(
+            f"This method needs at least {size + 2:,} rows for {counted(size, 'column')}, and the "
+            f"table has {rows:,}. Leave columns out, or use cdhc."
+        )
+    lowest, highest = values.min(axis=0), values.max(axis=0)
+    _refuse(names[~(np.isfinite(lowest) & np.isfinite(highest))], "missing or infinite values")
+    _refuse(names[lowest == highest], "one value only")
+    moments = Moments.of(values)
+    root = moments.standardised().root
+    for node in np.flatnonzero(root.diagonal() ** 2 < NEGLIGIBLE)[:1]:
+        weights = np.linalg.solve(root[:node, :node], root[:node, node])
+        raise InputError(
+            f"The column {quoted([names[node]])} can be computed exactly from "
+            f"{quoted(names[:node][np.abs(weights) > 1e-6])}. Leave one of them out."
+        )
+    return moments
+
+
+def standard_scores(table: pd.DataFrame) -> np.ndarray:
+    """The checked table with every column at mean 0 and variance 1."""
+    deviations = checked_moments(table).deviations
+    values = table.to_numpy(dtype=float)
+    return (values - values.mean(axis=0)) / deviations
+
+
+def check_choice(setting: str, value: str, choices: Collection[str]) -> None:
+    if value not in choices:
+        raise InputError(f"Unknown {setting} {value!r}. The choices are {quoted(choices)}.")
+
+
+def check_between(setting: str, value: float, low: float, high: float = np.inf) -> None:
+    if not low < value < high:
+        limit = f" and below {high}" if high < np.inf else ""
+        raise InputError(f"{setting} must be above {low}{limit}, not {value}.")
+
+
+def _refuse(names: pd.Index, fault: str) -> None:
+    if len(names):
+        raise InputError(f"This method cannot use columns with {fault}: {quoted(names)}.")

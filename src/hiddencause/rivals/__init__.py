@@ -1,0 +1,1 @@
+"""Rival methods that allow for hidden variables, written from their papers."""
