@@ -22,20 +22,20 @@ class Recipe(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
-    variables: int = Field(50, ge=2, le=MAX_VARIABLES)
-    rows: int = Field(1000, ge=2)
-    confounders: int = Field(1, ge=0)
+    variables: int = Field(default=50, ge=2, le=MAX_VARIABLES)
+    rows: int = Field(default=1000, ge=2)
+    confounders: int = Field(default=1, ge=0)
     #: Of each confounder. With the graph "regulators" it is the fewest.
-    children: int = Field(10, ge=0)
+    children: int = Field(default=10, ge=0)
     #: The share of a confounder's children that earlier confounders also have.
-    overlap: float = Field(0.0, ge=0, lt=1)
+    overlap: float = Field(default=0.0, ge=0, lt=1)
 
     graph: Literal["random", "attachment", "blocks", "regulators", "example"] = "random"
     #: Mean number of neighbours in the graphs "random" and "regulators".
-    degree: float = Field(2.0, ge=0)
+    degree: float = Field(default=2.0, ge=0)
     #: Replaces `degree` in the graph "random"; in "blocks" it holds between blocks.
     edge_probability: Probability | None = None
-    block_size: int = Field(10, ge=1)
+    block_size: int = Field(default=10, ge=1)
     block_probability: Probability = 0.5
     #: The chance that a child, of a hidden or an observed parent, is also caused by a sibling.
     siblings: Probability = 0.0

@@ -61,10 +61,13 @@ def curve_rows(
 
 
 def _draw_curve(ax: Axes, curve: pd.DataFrame, style: theme.Style, place: int) -> None:
-    fraction, mean, error = curve["fraction"], curve["mean"], curve["standard_error"]
+    # The most confident data set stands for every fraction below its own.
+    points = curve.iloc[[0, *range(len(curve))]]
+    fraction, mean, error = [0, *curve["fraction"]], points["mean"], points["standard_error"]
     # Staggered markers keep curves that coincide, such as those at 0, from hiding each other.
     step = max(1, len(curve) // 4)
-    ax.plot(fraction, mean, markevery=(place % step, step), zorder=3 - place / 100, **style.line())
+    marked = (1 + place % step, step)
+    ax.plot(fraction, mean, markevery=marked, zorder=3 - place / 100, **style.line())
     ax.fill_between(fraction, mean - error, mean + error, color=style.color, alpha=0.1, linewidth=0)
 
 

@@ -31,7 +31,7 @@ def figure(runs: Runs) -> Rendered:
     drawn, rows = parts.titled_rows(
         [setting.title for setting in settings],
         [parts.row_height(setting.scores, 2 + len(published)) for setting in settings],
-        [2.6, 1.3 * (len(counts) + 1.25)],
+        [2.6, 1.45 * (len(counts) + 1.25)],
     )
     numbers = []
     for setting, (plot, table) in zip(settings, rows, strict=True):

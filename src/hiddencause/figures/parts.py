@@ -35,9 +35,9 @@ def titled_rows(
     grid = figure.add_gridspec(len(ratios), len(widths), height_ratios=ratios, width_ratios=widths)
     rows = []
     for row, title in enumerate(titles):
-        heading = figure.add_subplot(grid[2 * row, :])
+        heading = figure.add_subplot(grid[2 * row, 0])
         heading.set_axis_off()
-        heading.text(0, 0, title, fontsize=9, fontweight="bold", va="bottom", in_layout=False)
+        heading.text(0, 0, title, size=9, weight="bold", va="bottom", wrap=True, in_layout=False)
         cells = (grid[2 * row + 1, column] for column in range(len(widths)))
         rows.append(np.array([figure.add_subplot(cell) for cell in cells]))
     return figure, rows
@@ -129,7 +129,8 @@ def table(
     ax.axhline(0.5, color="black", linewidth=0.6)
     for line, (method, cells) in enumerate(ours.items(), start=1):
         ax.plot(-1.17, line, **styles[method].line())
-        write(line, [method, *cells])
+        fitted = method if len(method) <= 24 else f"{method[:11]}…{method[-11:]}"
+        write(line, [fitted, *cells])
     if published:
         first = len(ours) + 1
         ax.axhline(first - 0.5, color=GREY, linewidth=0.4)

@@ -19,6 +19,8 @@ OUTCOMES = ("better", "equivalent", "worse")
 #: As in the paper: the method under test at the bottom right, equivalence at the top.
 _CORNERS = np.array([[1, 0], [0.5, 3**0.5 / 2], [0, 0]])
 _DRAWS_SHOWN = 2000
+#: Which of the shared data sets a test uses, and its line.
+_SUBSETS = {"all data sets": (shared_runs, "-"), "finished by all": (finished_by_all, ":")}
 
 
 @theme.themed
@@ -29,14 +31,20 @@ def figure(runs: Runs) -> Rendered:
     entered = runs.scores[runs.scores["method"].isin([tested, *competitors])]
     settings = split(entered, swept=runs.swept)
     color = theme.styles([tested, *methods])[tested].color
+    # Without a failed run, the second test would only repeat the first.
+    subsets = list(_SUBSETS)[: 2 if failed(entered).any() else 1]
     drawn, rows = parts.titled_rows(
-        [setting.title for setting in settings], [1.9] * len(settings), [2.8, 2.8, 2.6, 2.0], 0.7
+        [setting.title for setting in settings],
+        [1.9] * len(settings),
+        [2.8] * len(subsets) + [2.6, 2.0],
+        margin=0.7,
     )
     numbers = []
     for setting, (*triangles, sensitivity, key) in zip(settings, rows, strict=True):
         shared = shared_runs(setting.scores)
-        subsets = {"all data sets": shared, "finished by all": finished_by_all(shared)}
-        for ax, (subset, scores), dashes in zip(triangles, subsets.items(), "-:", strict=True):
+        for ax, subset in zip(triangles, subsets, strict=True):
+            select, dashes = _SUBSETS[subset]
+            scores = select(shared)
             z = differences(scores, tested)
             title = f"{subset.capitalize()} (n = {len(z):,})"
             if z.empty:
@@ -61,8 +69,9 @@ def figure(runs: Runs) -> Rendered:
     caption = (
         f"Bayesian signed-rank test of {tested} against whichever competitor has the best F1 "
         "network on each data set, as in Figure 5 of the CDHC paper. Dots are posterior draws for "
-        f"a region of practical equivalence of ± {ROPE}; each corner says how often its outcome "
-        "is the most probable. Only data sets that every listed method was given are used."
+        f"a region of practical equivalence of ± {ROPE}, and the ring is their mean. Each corner "
+        "says how often its outcome is the most probable. Only data sets that every listed method "
+        "was given are used."
     )
     return parts.finish(drawn, numbers, caption, runs)
 
@@ -90,6 +99,8 @@ def _draw_triangle(ax: Axes, theta: np.ndarray, shares: pd.Series, tested: str, 
         ax.plot(*border.T, color=theme.GREY, linewidth=0.6)
     x, y = (theta[:_DRAWS_SHOWN] @ _CORNERS).T
     ax.scatter(x, y, s=3, color=color, alpha=0.25, linewidths=0, zorder=3, rasterized=True)
+    # A clear result puts every draw on one corner, where the dots alone would be overlooked.
+    ax.plot(*theta.mean(axis=0) @ _CORNERS, "o", color=color, fillstyle="none", markersize=9)
     better = f"{theme.literal(tested)} better\n{shares['better']:.1%}"
     ax.text(1, -0.04, better, ha="center", va="top")
     ax.text(0, -0.04, f"best competitor better\n{shares['worse']:.1%}", ha="center", va="top")
@@ -97,14 +108,14 @@ def _draw_triangle(ax: Axes, theta: np.ndarray, shares: pd.Series, tested: str, 
 
 
 def _finish_sensitivity(ax: Axes) -> None:
-    if ax.lines:
+    if len(ax.lines) > 1:
         ax.legend()
     ax.set(
         xlim=(0, 0.16),
         xticks=[0.01, ROPE, 0.1, 0.15],
         ylim=(-0.04, 1.04),
         xlabel="Region of practical equivalence",
-        ylabel="Draws with “better” largest",
+        ylabel="Probability of being better",
     )
 
 

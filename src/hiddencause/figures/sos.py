@@ -30,7 +30,7 @@ def figure(runs: Runs) -> Rendered:
             panels.append(Panel(run["method"], answer, remark))
             numbers.append(run | _findings(answer or Network(())))
         sections[f"Experiment {dataset.removeprefix('sos-')}"] = panels
-    drawn = gallery.gallery(sections, _arc(genes), size=(2.0, 1.7), most_columns=8)
+    drawn = gallery.gallery(sections, _circle(genes), size=(2.0, 1.7), most_columns=8)
     caption = (
         "The SOS DNA repair network of E. coli with lexA hidden, as in Figure 6 of the CDHC paper "
         "and Figure 2 of its supplement. Each experiment has 50 time points. The truth leaves out "
@@ -42,12 +42,11 @@ def figure(runs: Runs) -> Rendered:
     return parts.finish(drawn, [pd.DataFrame(numbers)], caption, runs, key)
 
 
-def _arc(genes: Sequence[str]) -> dict[str, tuple[float, float]]:
-    """A circle with a gap at the top for the hidden node; no edge then crosses a gene."""
-    step = 2 * math.pi / (len(genes) + 1)
+def _circle(genes: Sequence[str]) -> dict[str, tuple[float, float]]:
+    """On a circle no edge crosses a gene, and the middle is free for hidden nodes."""
+    step = 2 * math.pi / len(genes)
     return {
-        gene: (-math.sin(step * place), math.cos(step * place))
-        for place, gene in enumerate(genes, start=1)
+        gene: (-math.sin(step * place), math.cos(step * place)) for place, gene in enumerate(genes)
     }
 
 

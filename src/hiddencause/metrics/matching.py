@@ -33,6 +33,10 @@ class Graph:
         return self.arrows[self.observed :]
 
     @property
+    def confounded_nodes(self) -> np.ndarray:
+        return self.hidden_edges.sum(axis=0) > 0
+
+    @property
     def skeleton(self) -> np.ndarray:
         edges = (self.arrows | self.lines)[: self.observed, : self.observed]
         return _symmetric(edges)

@@ -35,7 +35,7 @@ def score(truth: Network, estimate: Network) -> dict[str, float]:
     return {
         "f1_net": _f1(_direction_shares(true), _direction_shares(found)),
         "f1_conf": _f1(true.hidden_edges, found.hidden_edges),
-        "f1_nodes": _f1(true.hidden_edges.any(axis=0), found.hidden_edges.any(axis=0)),
+        "f1_nodes": _f1(true.confounded_nodes, found.confounded_nodes),
         "shd": _differing_pairs((true.arrows != found.arrows) | (true.lines != found.lines)),
         "sid": _intervention_distance(true_dag, found_dag),
         "f1_pairs": _f1(true.confounded_pairs, found.confounded_pairs),
