@@ -1,6 +1,7 @@
 """The `hiddencause` command: results on standard output, everything else on standard error."""
 
 import argparse
+import io
 import logging
 import os
 import sys
@@ -11,6 +12,7 @@ from hiddencause.errors import InputError
 
 #: Modules of `hiddencause.commands`, in the order that `--help` shows them.
 COMMANDS = (
+    "discover",
     "score",
     "methods",
     "run",
@@ -41,6 +43,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     elif unknown:
         parser.error(f"unrecognized arguments: {' '.join(unknown)}")
 
+    # A name that the terminal's encoding lacks must not cost the whole answer.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     notices = logging.StreamHandler()
     logger = logging.getLogger("hiddencause")
     logger.addHandler(notices)

@@ -1,7 +1,7 @@
 """One network as a picture, with matplotlib alone."""
 
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,8 +11,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import FancyArrowPatch
 
-from hiddencause.naming import hidden_names
-from hiddencause.network import Network
+from hiddencause.naming import EDGE_MEANINGS, hidden_names
+from hiddencause.network import Edge, Network
 from hiddencause.placement import grid_shape, place
 
 #: Beyond this a picture shows only the confounders' children, or else the best connected.
@@ -21,13 +21,12 @@ MAX_DRAWN = 150
 _INK, _FAINT = "#444444", "#999999"
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 _COLORS = ("#D55E00", "#0072B2", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
-#: For each kind of edge: its ends, its line and its meaning.
-_KINDS = {
-    "-->": ("-|>", "-", "direct effect"),
-    "---": ("-", "-", "link of unknown direction"),
-    "<->": ("<|-|>", "--", "confounded pair"),
-    "o->": ("-|>", ":", "effect, or confounded pair"),
-    "o-o": ("-", ":", "link of unknown kind"),
+_KINDS: dict[str, dict[str, Any]] = {
+    "-->": {"arrowstyle": "-|>"},
+    "---": {"arrowstyle": "-"},
+    "<->": {"arrowstyle": "<|-|>", "linestyle": "--", "color": _COLORS[1], "linewidth": 1.2},
+    "o->": {"arrowstyle": "-|>", "linestyle": ":"},
+    "o-o": {"arrowstyle": "-", "linestyle": ":"},
 }
 _FONT_SIZE = 9
 _CELL_HEIGHT_INCHES = 0.68
@@ -41,15 +40,15 @@ class _Hidden:
     accepted: bool
 
 
-def picture(network: Network) -> Figure:
-    """A figure that is large enough for this network, with a legend."""
+def picture(network: Network, new_figure: Callable[..., Figure] = Figure, **options: Any) -> Figure:
+    """A figure that is large enough for this network, with a legend. Options go to `draw`."""
     shown = _drawable(network)
     nodes = len(shown.variables) + len(shown.confounders)
     aspect = _cell_aspect([_label(name) for name in shown.variables])
     columns, rows = grid_shape(nodes, aspect)
     size = np.array([columns * aspect, rows + 1]) * _CELL_HEIGHT_INCHES
-    figure = Figure(figsize=tuple(np.maximum(size, (6, 3.5))), layout="constrained")
-    draw(network, figure.subplots(), undecided=False, legend=True)
+    figure = new_figure(figsize=tuple(np.maximum(size, (6, 3.5))), layout="constrained")
+    draw(network, figure.subplots(), **({"undecided": False, "legend": True} | options))
     return figure
 
 
@@ -62,11 +61,13 @@ def draw(
     undecided: bool = True,
     legend: bool = False,
     font_size: float = _FONT_SIZE,
+    edge_style: Callable[[Edge], dict[str, Any]] = lambda edge: {},
 ) -> None:
     """Draw `network` on `ax`.
 
     `positions` fixes the observed nodes, in any units. `hidden_labels` replaces H1, H2 and so on.
-    With `undecided`, close candidates appear in grey.
+    With `undecided`, close candidates appear in grey. `edge_style` overrides the keywords of an
+    edge's `FancyArrowPatch`.
     """
     names = [*hidden_labels, *hidden_names(network)[len(hidden_labels) :]]
     shown = _drawable(network)
@@ -119,8 +120,7 @@ def draw(
     crowded = len(pairs) > max(30, 3 * len(labels))
     ink = {"color": _FAINT, "linewidth": 0.4} if crowded else {"color": _INK, "linewidth": 0.9}
     for pair, edge in zip(pairs, shown.edges, strict=True):
-        ends, line, _ = _KINDS[edge.kind]
-        connect(*pair, arrowstyle=ends, linestyle=line, **ink)
+        connect(*pair, **(ink | _KINDS[edge.kind] | edge_style(edge)))
     for at, each in enumerate(hidden, len(labels)):
         line, width = ("-", 1.3) if each.accepted else ("--", 0.8)
         for child in each.children:
@@ -235,11 +235,11 @@ def _bend(points: np.ndarray, source: int, target: int) -> float:
 
 def _legend(ax: Axes, network: Network, hidden: list[_Hidden], size: float) -> None:
     kinds = {edge.kind for edge in network.edges}
-    entries = [
-        Line2D([], [], color=_INK, lw=0.9, ls=line, marker=">" * (">" in ends), ms=4, label=meaning)
-        for kind, (ends, line, meaning) in _KINDS.items()
-        if kind in kinds
-    ]
+    entries = []
+    for kind in filter(kinds.__contains__, _KINDS):
+        look = {"color": _INK, "linewidth": 0.9, "label": EDGE_MEANINGS[kind]} | _KINDS[kind]
+        marker = ">" if ">" in look.pop("arrowstyle") else ""
+        entries.append(Line2D([], [], marker=marker, markersize=4, **look))
     for accepted, meaning in ((True, "hidden common cause"), (False, "undecided candidate")):
         color = next((each.color for each in hidden if each.accepted == accepted), None)
         if color:

@@ -1,6 +1,14 @@
-"""What confounders are called wherever a user meets them."""
+"""What confounders and edges are called wherever a user meets them."""
 
 from hiddencause.network import Network
+
+EDGE_MEANINGS = {
+    "-->": "direct effect",
+    "---": "direction unknown",
+    "<->": "confounded pair",
+    "o->": "effect or confounded pair",
+    "o-o": "link of unknown kind",
+}
 
 
 def hidden_names(network: Network) -> list[str]:

@@ -128,6 +128,9 @@ def without_totals(table: pd.DataFrame) -> pd.DataFrame:
     )
     if not (next(summed, False) and all(summed)):
         return table
+    # In a sparse table of zeros and ones, an ordinary row can equal the sum of the others.
+    if all((column.iloc[:-1] == column.iloc[-1]).any() for column in numeric):
+        return table
     logger.warning("Left out the last row, which holds the totals of the columns.")
     return table.iloc[:-1]
 

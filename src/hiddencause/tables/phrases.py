@@ -17,3 +17,8 @@ def quoted(names: Iterable[object]) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def printable(text: str) -> str:
+    """Control characters spelt out, so that they cannot steer a terminal or break XML."""
+    return "".join(each if each.isprintable() else repr(each)[1:-1] for each in text)

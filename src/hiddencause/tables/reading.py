@@ -85,7 +85,7 @@ def _named(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _typed(table: pd.DataFrame, decimal: str | None) -> pd.DataFrame:
-    texts = {name: cells.astype(object) for name, cells in table.items() if cells.dtype.kind == "O"}
+    texts = {name: cells.astype(object) for name, cells in table.items() if _is_untyped(cells)}
     try:
         decimal = decimal or decimal_mark(
             cells.dropna().head(HEAD_ROWS) for cells in texts.values()
@@ -95,6 +95,13 @@ def _typed(table: pd.DataFrame, decimal: str | None) -> pd.DataFrame:
     except TypeError as error:
         raise InputError(f"Each cell must hold one number or one text ({error}).") from error
     return table
+
+
+def _is_untyped(cells: pd.Series) -> bool:
+    # Categories 1, 2 and 3 are not amounts; only two of them can be read either way.
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        return len(cells.dtype.categories) <= 2
+    return cells.dtype.kind == "O"
 
 
 def _label_columns(table: pd.DataFrame) -> list[str]:

@@ -12,6 +12,7 @@ from hiddencause.errors import InputError
 
 #: In a column of numbers these stand for a missing value, in any letter case.
 _GAPS = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "missing", "-", "--", ".", "?"}
+_TRUTHS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
 _UNIT = re.compile(r"[$€£¥%]")
 _ACCOUNTED = re.compile(r"\([^-+]+\)|[^-+]+-")
 _LOOKALIKES = str.maketrans({"−": "-", "–": "-", "—": "-", "’": "'"})
@@ -42,10 +43,11 @@ def is_gap(cell: Any) -> bool:
 
 
 def is_number(cell: Any) -> bool:
-    """Whether the cell is a number with either decimal mark."""
+    """Whether the cell is a number with either decimal mark, or a truth value."""
     if isinstance(cell, str):
         text = _plain(cell)
-        return bool(_NUMBER["."].fullmatch(text) or _NUMBER[","].fullmatch(text))
+        number = _NUMBER["."].fullmatch(text) or _NUMBER[","].fullmatch(text)
+        return bool(number) or text.lower() in _TRUTHS
     return pd.api.types.is_number(cell) and not is_gap(cell)
 
 
@@ -84,7 +86,7 @@ def to_number(cell: Any, decimal: str) -> float | None:
         return float(cell) if is_number(cell) and not isinstance(cell, complex) else None
     text = _plain(cell)
     if not _NUMBER[decimal].fullmatch(text):
-        return {"true": 1.0, "false": 0.0}.get(text.lower())
+        return _TRUTHS.get(text.lower())
     thousands = "[, ']" if decimal == "." else "[. ']"
     return float(re.sub(thousands, "", text).replace(",", "."))
 

@@ -1,0 +1,80 @@
+"""`discover`: from a user's table to a result."""
+
+from collections.abc import Sequence
+from functools import partial
+from numbers import Integral
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from hiddencause.errors import InputError
+from hiddencause.fitting import check_settings, fit
+from hiddencause.methods.registry import find_method
+from hiddencause.result import Result
+from hiddencause.stability import measure_stability
+from hiddencause.tables.measurements import Measurements, select_measurements
+from hiddencause.tables.reading import is_path, read_table
+
+
+def discover(
+    table: Any,
+    method: str = "cdhc",
+    seed: int = 0,
+    *,
+    drop: str | Sequence[str] = (),
+    sheet: str | None = None,
+    bootstrap: int = 0,
+    jobs: int | None = None,
+    **params: Any,
+) -> Result:
+    """Find the causal graph of a table's columns, and their hidden common causes.
+
+    Args:
+        table: A DataFrame, an array, or the path of a CSV, TSV, Excel or Parquet file, with one
+            sample in each row.
+        method: A name that `hiddencause methods` lists.
+        seed: The same seed gives the same answer.
+        drop: Columns to leave out.
+        sheet: The sheet of a workbook; by default the largest.
+        bootstrap: How many resamples to refit, for the stability of each finding.
+        jobs: Processes for those resamples; by default one for each core.
+        params: The method's own settings, such as `equal_noise=True` for CDHC.
+
+    Raises:
+        InputError: A `ValueError` that says what is wrong with the table or the settings.
+    """
+    _require_count("seed", seed, 0)
+    _require_count("bootstrap", bootstrap, 0)
+    _require_count("jobs", 1 if jobs is None else jobs, 1)
+    chosen = find_method(method)
+    check_settings(chosen, params)
+    data = _measurements(table, sheet, [drop] if isinstance(drop, str) else list(map(str, drop)))
+    refit = partial(fit, chosen, seed=int(seed), params=params)
+    network = refit(data.variables)
+    stability = None
+    if bootstrap:
+        stability = measure_stability(refit, data.variables, network, bootstrap, seed, jobs)
+    source = Path(table).expanduser().resolve() if is_path(table) else None
+    return Result(network, chosen.name, data.used_rows, data.annotations, stability, source)
+
+
+def _measurements(source: Any, sheet: str | None, drop: list[str]) -> Measurements:
+    table = read_table(source, sheet)
+    if isinstance(source, pd.DataFrame):
+        # Hidden values must line up with the caller's own index, so labels stay columns.
+        labels = [name for name in source.columns if str(name) in table.index.names]
+        table = table.set_axis(source.index)
+        data = select_measurements(table, [name for name in drop if name not in map(str, labels)])
+        annotations = pd.concat([source[labels].rename(columns=str), data.annotations], axis=1)
+        return Measurements(data.variables, data.used_rows, annotations)
+    return select_measurements(table, drop)
+
+
+def _require_count(name: str, value: Any, least: int) -> None:
+    if (
+        not isinstance(value, Integral)
+        or isinstance(value, bool)
+        or not least <= int(value) < 2**32
+    ):
+        raise InputError(f"{name} must be a whole number from {least} to 2³² − 1, not {value!r}.")

@@ -1,0 +1,152 @@
+"""What `discover` returns."""
+
+import html
+import io
+from base64 import b64encode
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from hiddencause import exports
+from hiddencause.errors import InputError
+from hiddencause.naming import hidden_names
+from hiddencause.network import Confounder, Network
+from hiddencause.stability import Stability
+from hiddencause.summary import summarise
+
+if TYPE_CHECKING:
+    import networkx
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result:
+    """A method's answer in the user's names. Printing it gives a summary."""
+
+    network: Network
+    method: str
+    #: For each row of the table, whether it had any measurement.
+    used_rows: np.ndarray
+    #: The table's row labels, and its columns that are not variables.
+    annotations: pd.DataFrame
+    #: Present after a bootstrap.
+    stability: Stability | None = None
+    #: The file that was read, which no output may replace.
+    source: Path | None = None
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        return self.network.variables
+
+    @property
+    def edges(self) -> pd.DataFrame:
+        """Edges between observed variables: source, target, kind, weight and any stability."""
+        columns = ["source", "target", "kind", "weight"]
+        table = pd.DataFrame(map(vars, self.network.edges), columns=columns)
+        return table.astype({"weight": float}).assign(**self._edge_stability())
+
+    @property
+    def confounders(self) -> list[Confounder]:
+        """Hidden common causes, each with `.children`, `.loadings` and `.evidence` in nats."""
+        return list(self.network.confounders)
+
+    @property
+    def undecided(self) -> list[Confounder]:
+        """Close candidates that were not accepted, best first, each with a `.reason`."""
+        return list(self.network.undecided)
+
+    @property
+    def confidence(self) -> float | None:
+        return self.network.confidence
+
+    @property
+    def transforms(self) -> dict[str, str]:
+        """Columns that were rescaled. Their weights and loadings are on the new scale."""
+        return dict(self.network.transforms)
+
+    @property
+    def hidden_values(self) -> pd.DataFrame:
+        """The estimated value of each confounder, with the table's own rows and index."""
+        names = hidden_names(self.network)
+        values = np.full((len(self.used_rows), len(names)), np.nan)
+        if names:
+            if self.network.hidden_values is None:
+                raise InputError(f"{self.method} does not estimate hidden values; cdhc does.")
+            values[self.used_rows] = self.network.hidden_values
+        return pd.DataFrame(values, self.annotations.index, names)
+
+    def to_dict(self) -> dict[str, Any]:
+        """A network file's content, with the method, the row count and any stability."""
+        content = {**self.network.to_dict(), "method": self.method, "rows": self._rows}
+        for entry, name in zip(content["confounders"], hidden_names(self.network), strict=True):
+            entry["name"] = name
+        if self.stability:
+            content["resamples"] = self.stability.resamples
+            for column, shares in self._edge_stability().items():
+                for entry, share in zip(content["edges"], shares, strict=True):
+                    entry[column] = share
+            for key in ("confounders", "undecided"):
+                for entry, each in zip(content[key], getattr(self.stability, key), strict=True):
+                    entry["stability"] = asdict(each)
+        return content
+
+    def to_networkx(self) -> "networkx.DiGraph":
+        """Confounders are nodes with `hidden=True`; an edge without a direction is two arcs."""
+        return exports.to_networkx(self.network)
+
+    def to_dot(self) -> str:
+        return exports.to_dot(self.network)
+
+    def plot(self, ax: "Axes | None" = None) -> "Figure":
+        """Draw the network on `ax`, or on a new pyplot figure of a fitting size."""
+        from matplotlib import pyplot
+
+        from hiddencause.drawing import draw, picture
+
+        if ax is None:
+            return picture(self.network, pyplot.figure)
+        draw(self.network, ax, undecided=False, legend=True)
+        return ax.get_figure(root=True)  # type: ignore[return-value]
+
+    def save_plot(self, path: str | Path) -> None:
+        """Write the picture as .png, .pdf, .svg or .jpg."""
+        from hiddencause.drawing import picture
+
+        with exports.writing(path, exports.PICTURE_SUFFIXES, self.source) as file:
+            picture(self.network).savefig(file, dpi=150)
+
+    def save_graph(self, path: str | Path) -> None:
+        """Write the graph as .dot or .graphml."""
+        with exports.writing(path, exports.GRAPH_SUFFIXES, self.source) as file:
+            exports.write_graph(self.network, file)
+
+    def save_hidden_values(self, path: str | Path) -> None:
+        """Write the hidden values beside the row labels and annotations, as .csv or .tsv."""
+        with exports.writing(path, exports.TABLE_SUFFIXES, self.source) as file:
+            exports.write_table(pd.concat([self.annotations, self.hidden_values], axis=1), file)
+
+    def __repr__(self) -> str:
+        return summarise(self.network, self.method, self._rows, self.stability)
+
+    def _repr_html_(self) -> str:
+        """A notebook shows the picture above the summary."""
+        from hiddencause.drawing import picture
+
+        image = io.BytesIO()
+        picture(self.network).savefig(image, format="png", dpi=100)
+        source = f"data:image/png;base64,{b64encode(image.getvalue()).decode()}"
+        text = html.escape(repr(self))
+        return f'<img alt="The network" style="max-width:100%" src="{source}"><pre>{text}</pre>'
+
+    @property
+    def _rows(self) -> int:
+        return int(self.used_rows.sum())
+
+    def _edge_stability(self) -> dict[str, tuple[float, ...]]:
+        if not self.stability:
+            return {}
+        return {"stability": self.stability.linked, "kind_stability": self.stability.same_kind}
