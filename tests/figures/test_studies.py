@@ -64,7 +64,7 @@ def make_runs(variants, methods, count=3, **options):
                     "dataset": dataset.name,
                     "method": name,
                     "status": "ok" if answer else "timeout",
-                    "seconds": 0.1 + number,
+                    "seconds": 0.002 * len(name) + number / 1000,
                     "confidence": answer and answer.confidence,
                 }
                 rows.append(run | variant | sizes | score(truth, answer or Network(())))
@@ -166,6 +166,12 @@ def test_a_users_sweep(setting, values):
     rendered = render("comparison", runs)
     assert sorted(set(rendered.numbers[setting])) == values
     assert set(map(str, values)) <= {text.get_text() for text in drawn_texts(rendered.figure)}
+
+
+def test_a_point_with_failed_runs_is_hollow():
+    ax = render("set_size", make_runs(STUDIES["set_size"], {"dcd": broken})).figure.axes[1]
+    top = max(ax.lines, key=lambda line: line.get_zorder())
+    assert (top.get_markerfacecolor(), list(top.get_xdata())) == ("white", [2, 4])
 
 
 def test_false_alarms_need_null_data():

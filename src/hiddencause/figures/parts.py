@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import MaxNLocator, NullFormatter
 
 from hiddencause.figures import theme
 from hiddencause.figures.contract import Rendered, Runs
@@ -23,7 +23,12 @@ TABLE_KEY = "Mean ± standard error (data sets; ✕ failed runs)."
 #: Inches that a line of a legend or table takes.
 LINE = 0.16
 
-_AXIS_LABELS = METRICS | {"shd": "SHD", "sid": "SID", "seconds": "CPU seconds"}
+_AXIS_LABELS = METRICS | {
+    "shd": "SHD",
+    "sid": "SID",
+    "f1_possible": "F1 possible pairs",
+    "seconds": "CPU seconds",
+}
 
 
 def titled_rows(
@@ -50,18 +55,22 @@ def row_height(scores: pd.DataFrame, extra_lines: int = 0) -> float:
 
 def metric_axis(ax: Axes, metric: str, along: str = "y") -> None:
     """Label and scale the axis that shows `metric`; call it after plotting."""
+    axis, largest = getattr(ax, f"{along}axis"), getattr(ax.dataLim, f"{along}max")
     direction = " (lower is better)" if metric in LOWER_IS_BETTER else ""
-    options: dict[str, Any] = {"label": _AXIS_LABELS[metric] + direction}
+    axis.set_label_text(_AXIS_LABELS[metric] + direction)
     if metric.startswith("f1"):
-        options |= {"lim": (-0.04, 1.04), "ticks": [0, 0.25, 0.5, 0.75, 1]}
-    elif metric == "seconds":
-        positive = getattr(ax.dataLim, f"{along}max") > 0
-        options |= {"scale": "log" if positive else "linear"}
+        limits = (-0.04, 1.04)
+        axis.set_ticks([0, 0.25, 0.5, 0.75, 1])
+    elif metric == "seconds" and largest > 0:
+        # Whole decades, so that there are always two labels and never a crowd of minor ones.
+        smallest = getattr(ax.dataLim, f"minpos{along}")
+        limits = (10 ** np.floor(np.log10(smallest / 1.2)), 10 ** np.ceil(np.log10(1.2 * largest)))
+        ax.set(**{f"{along}scale": "log"})
+        axis.set_minor_formatter(NullFormatter())
     else:
-        largest = max(getattr(ax.dataLim, f"{along}max"), 1)
-        options |= {"lim": (-0.04 * largest, 1.06 * largest)}
-        getattr(ax, f"{along}axis").set_major_locator(MaxNLocator(5, integer=True))
-    ax.set(**{along + name: value for name, value in options.items()})
+        limits = (-0.04 * max(largest, 1), 1.06 * max(largest, 1))
+        axis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
+    ax.set(**{f"{along}lim": limits})
 
 
 def count_label(runs: pd.DataFrame) -> str:

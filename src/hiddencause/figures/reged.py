@@ -36,6 +36,7 @@ def figure(runs: Runs) -> Rendered:
         "Decision rates on REGED, as in Figure 1 of the CDHC paper's supplement. Each task hides "
         "a node with five or more children, and shows those children and as many unrelated genes. "
         f"{curves.EXPLANATION} {curves.CIRCLE_MARKS} The grey bar is the mean score of the true "
-        "PAG, that family's answer from unlimited data; the last panel also credits circle marks."
+        "PAG, that family's answer from unlimited data; with 500 rows they can pass it through "
+        "lucky errors. The last panel also credits circle marks."
     )
     return parts.finish(drawn, numbers, caption, runs, curves.KEY)

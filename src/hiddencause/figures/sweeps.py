@@ -73,7 +73,7 @@ def draw_sweep(
             x, mean, error = points["x"], points["mean"], points["standard_error"].fillna(0)
             ax.errorbar(x, mean, error, elinewidth=0.7, zorder=layer, **style.line())
             hollow = points["failed"] > 0
-            (marks,) = ax.plot(x[hollow], mean[hollow], zorder=layer + 0.005, **style.line())
+            (marks,) = ax.plot(x[hollow], mean[hollow], zorder=layer + 1, **style.line())
             marks.set(linestyle="", markerfacecolor="white", markeredgewidth=0.8)
 
 
