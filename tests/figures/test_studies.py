@@ -146,7 +146,7 @@ def test_significance_spares_cdhc_only_its_own_variants(tested, outcome):
 def test_reged_compares_methods_on_the_same_tasks():
     runs = make_runs([SMALL], {"cdhc": oracle, "dcd": blind})
     numbers = render("reged", replace(runs, scores=runs.scores.iloc[:-1])).numbers
-    counts = numbers.groupby(["subset", "method"], sort=False)["datasets"].max()
+    counts = numbers.groupby(["subset", "method"])["datasets"].max()
     assert counts["all 3 tasks"].to_dict() == {"cdhc": 3, "true PAG": 3}
     assert counts.drop("all 3 tasks").tolist() == [2, 2, 2]
 

@@ -55,7 +55,7 @@ def row_height(scores: pd.DataFrame, extra_lines: int = 0) -> float:
 
 def metric_axis(ax: Axes, metric: str, along: str = "y") -> None:
     """Label and scale the axis that shows `metric`; call it after plotting."""
-    axis, largest = getattr(ax, f"{along}axis"), getattr(ax.dataLim, f"{along}max")
+    axis, largest = getattr(ax, f"{along}axis"), getattr(ax.dataLim, f"{along}1")
     direction = " (lower is better)" if metric in LOWER_IS_BETTER else ""
     axis.set_label_text(_AXIS_LABELS[metric] + direction)
     if metric.startswith("f1"):
