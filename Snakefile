@@ -26,6 +26,7 @@ rule all:
 include: "workflow/rules/data.smk"
 include: "workflow/rules/methods.smk"
 include: "workflow/rules/scores.smk"
+include: "workflow/rules/noisy_or.smk"
 include: "workflow/rules/figures.smk"
 include: "workflow/rules/report.smk"
 

@@ -55,3 +55,6 @@ studies:
   set_size: {datasets: [set_size], methods: *confounder_finders}
   ablation: {datasets: [main], methods: ablation, open: false}
   scaling: {datasets: [more_variables, more_rows], methods: *compared}
+  noisy_or_accuracy: {}
+  noisy_or_scaling: {}
+  noisy_or_robustness: {}

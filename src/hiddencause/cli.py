@@ -13,6 +13,8 @@ from hiddencause.errors import InputError
 #: Modules of `hiddencause.commands`, in the order that `--help` shows them.
 COMMANDS = (
     "discover",
+    "noisy_or",
+    "plan",
     "score",
     "methods",
     "run",

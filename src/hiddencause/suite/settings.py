@@ -24,6 +24,7 @@ from pydantic import (
 
 from hiddencause.datasets.recipes import Recipe, find_recipe
 from hiddencause.errors import InputError
+from hiddencause.suite.noisy_or_settings import NoisyOrSettings
 from hiddencause.suite.sections import Section, unknown
 
 _PACKAGE = Path(__file__).parent.parent
@@ -167,6 +168,7 @@ class Settings(Section):
     method_settings: dict[str, MethodSettings] = {}
     datasets: dict[TargetName, CollectionSettings]
     studies: dict[TargetName, StudySettings]
+    noisy_or: NoisyOrSettings = NoisyOrSettings()
     extra_methods: dict[MethodName, ExtraMethod] = {}
     extra_datasets: dict[TargetName, CollectionSettings] = {}
 

@@ -1,0 +1,127 @@
+"""How precisely the data fix the links, when P(E) is unknown too.
+
+The information matrix is the summed outer product of the rows' scores. A row's score is a
+function of the posterior moments of its disturbances, which are computed exactly.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numba import uint64
+
+from hiddencause.compiled import kernel
+from hiddencause.noisy_or.likelihood import Likelihood
+from hiddencause.noisy_or.model import NoisyOr
+from hiddencause.noisy_or.transforms import mix_bits, reorder
+
+_ROWS_AT_ONCE = 8192
+#: An absent link is given this strength, as its score is a limit of 0/0.
+_FAINTEST = 1e-9
+
+
+def terms_up_to(degree: int, variables: int) -> np.ndarray:
+    """Every set of at most `degree` positions, as sorted bit masks."""
+    states = np.arange(1 << variables)
+    return states[np.bitwise_count(states) <= degree]
+
+
+def newton_step(
+    likelihood: Likelihood, model: NoisyOr, terms: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The step towards the best λ = -log(1 - |b|) of every forward pair, and its covariance.
+
+    Pairs are in `np.triu_indices` order, and an absent link counts as positive. The `terms` of
+    log P(E) are taken to be unknown, and to be at their optimum already. They are sorted, and
+    include all their own subsets.
+    """
+    size, cut = len(likelihood.order), len(terms)
+    # The ridge settles directions that no row informs.
+    information = 1e-6 * np.eye(cut + size * (size - 1) // 2)
+    slope = np.zeros(len(information) - cut)
+    for scores, counts in _scores(likelihood, model, terms):
+        slope += counts @ scores[:, cut:]
+        scores *= np.sqrt(counts)[:, None]
+        information += scores.T @ scores
+    covariance = np.linalg.inv(information)[cut:, cut:]
+    return covariance @ slope, covariance
+
+
+def _scores(
+    likelihood: Likelihood, model: NoisyOr, terms: np.ndarray
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Blocks of scores `[distinct row, term or pair]`, with how often each row occurs."""
+    order, strengths = likelihood.order, model.graph.strengths()
+    size = len(order)
+    sources, targets = np.triu_indices(size, k=1)
+    active_at = strengths[1] >= strengths[0]
+    rates = -np.log1p(-strengths) + _FAINTEST
+    all_off = np.tile([[1.0, 1.0], [1.0, 0.0]], (size, 1, 1))
+    prior_moments = mix_bits(reorder(model.disturbances, order), all_off)[terms]
+    first_on_top = reorder(model.disturbances, order[::-1])
+    singles = np.searchsorted(terms, 1 << np.arange(size))
+    known = np.searchsorted(terms, 1 << np.arange(size + 1))
+
+    for randomised, states, counts in likelihood.experiments:
+        all_values = (states[:, None] >> np.arange(size)) & 1 == 1
+        ranked = np.lexsort(all_values.T[::-1])
+        for rows in np.array_split(ranked, -(-len(ranked) // _ROWS_AT_ONCE)):
+            values = all_values[rows]
+            rate = values @ np.triu(rates[1], 1) + ~values @ np.triu(rates[0], 1) + _FAINTEST
+            silent, fires = np.exp(-rate), -np.expm1(-rate)
+            if_off = np.where(randomised, 1.0, np.where(values, fires, silent))
+            if_on = np.where(randomised, 1.0, values)
+            moments = _posterior_moments(first_on_top, values, if_off, if_on, terms, known)
+            by_rate = np.where(values, moments[:, singles] * silent / fires, -1.0) * ~randomised
+            by_pair = by_rate[:, targets] * (values[:, sources] == active_at[sources, targets])
+            yield np.hstack([moments - prior_moments, by_pair]), counts[rows]
+
+
+@kernel
+def _posterior_moments(
+    disturbances: np.ndarray,
+    values: np.ndarray,
+    if_off: np.ndarray,
+    if_on: np.ndarray,
+    terms: np.ndarray,
+    known: np.ndarray,
+) -> np.ndarray:
+    """`[row, term]`: the probability, given the row, that all of a term's disturbances are off.
+
+    `if_off` and `if_on` hold P(X_t | earlier X, E_t). Disturbances are summed out in causal
+    order; level t keeps a table over the remaining ones for each of the `known[t]` terms that
+    lie within the first t. Rows are sorted, so each reuses the levels that it shares with the
+    row before.
+    """
+    rows, size = values.shape
+    starts = np.zeros(size + 2, dtype=np.intp)
+    for level in range(size + 1):
+        starts[level + 1] = starts[level] + (known[level] << (size - level))
+    # A term grows from the one that lacks its last disturbance.
+    stems = np.zeros(len(terms), dtype=np.intp)
+    for level in range(size):
+        stem = 0
+        for term in range(known[level], known[level + 1]):
+            while terms[stem] != terms[term] - (1 << level):
+                stem += 1
+            stems[term] = stem
+    tables = np.empty(starts[-1])
+    for state in range(len(disturbances)):
+        tables[state] = disturbances[state]
+
+    moments = np.empty((rows, len(terms)))
+    for row in range(rows):
+        shared = 0
+        while row > 0 and shared < size and values[row, shared] == values[row - 1, shared]:
+            shared += 1
+        for level in range(shared, size):
+            half, off = 1 << (size - level - 1), if_off[row, level]
+            for term in range(known[level + 1]):
+                is_new = term >= known[level]
+                low = uint64(starts[level] + 2 * half * (stems[term] if is_new else term))
+                high, out = low + uint64(half), uint64(starts[level + 1] + half * term)
+                on = 0.0 if is_new else if_on[row, level]
+                for state in range(uint64(half)):
+                    tables[out + state] = off * tables[low + state] + on * tables[high + state]
+        for term in range(len(terms)):
+            moments[row, term] = tables[starts[size] + term] / max(tables[starts[size]], 1e-300)
+    return moments

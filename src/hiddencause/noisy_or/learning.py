@@ -1,0 +1,97 @@
+"""From experiments to links: the named learners, and the choice among them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hiddencause.errors import InputError
+from hiddencause.noisy_or.adequacy import frequencies_p_value
+from hiddencause.noisy_or.conditioning import ec_links, id_links
+from hiddencause.noisy_or.contrasts import Estimate
+from hiddencause.noisy_or.em import EM
+from hiddencause.noisy_or.experiments import Experiments
+from hiddencause.noisy_or.likelihood import Likelihood
+from hiddencause.noisy_or.model import Graph, NoisyOr
+from hiddencause.noisy_or.pairwise import Pairwise
+from hiddencause.noisy_or.support import agreement_with_contrasts, fit_supported
+from hiddencause.noisy_or.transforms import require_table_fits
+
+METHODS = ("id", "ec", "em", "pairwise")
+#: Beyond this, the pairwise fit takes minutes and is only run when asked for.
+_MAX_DEFAULT_PAIRWISE = 20
+#: Rows for each state at which a free P(E) is safe, and at which it is still usable.
+_AMPLE_ROWS, _FEWEST_ROWS = 200, 30
+
+
+@dataclass(frozen=True, eq=False)
+class Learned:
+    method: str
+    estimate: Estimate
+    #: None for ID and EC, whose P(E) is only worked out when a prediction needs it.
+    model: NoisyOr | None = None
+    #: Why this method was used.
+    reason: str = "It was asked for."
+
+
+def check_method(method: str, variables: int) -> None:
+    if method not in METHODS:
+        raise InputError(f"Unknown method {method!r}. The methods are: {', '.join(METHODS)}.")
+    if method != "ec":
+        require_table_fits(variables, f"The method {method!r}", "Use 'ec', which needs no table.")
+
+
+def learn(experiments: Experiments, order: np.ndarray, method: str | None) -> Learned:
+    if method == "id":
+        return Learned(method, id_links(experiments, order))
+    ec = ec_links(experiments, order)
+    if method is None:
+        return _learn_what_rows_support(experiments, ec)
+    if method == "ec":
+        return Learned(method, ec)
+    learner = EM if method == "em" else Pairwise
+    return Learned(method, *fit_supported(learner(Likelihood(experiments, order)), ec))
+
+
+def _learn_what_rows_support(experiments: Experiments, ec: Estimate) -> Learned:
+    size, rows = len(experiments.variables), experiments.rows
+    if size > _MAX_DEFAULT_PAIRWISE:
+        reason = f"Above {_MAX_DEFAULT_PAIRWISE} variables, a table of all states is too slow."
+        return Learned("ec", ec, reason=reason)
+    if rows < 10 * size**2:
+        reason = f"{rows:,.0f} rows are too few to fit the joint distribution of the disturbances."
+        return Learned("ec", ec, reason=reason)
+
+    likelihood = Likelihood(experiments, ec.graph.order)
+    amount = f"{rows:,.0f} rows are %s for all {2**size:,} states of the disturbances"
+    if _rows_are_ample(rows, size):
+        return Learned("em", *fit_supported(EM(likelihood), ec), amount % "enough" + ".")
+
+    estimate, model = fit_supported(Pairwise(likelihood), ec)
+    em_is_usable = rows >= _FEWEST_ROWS * 2**size
+    if agreement_with_contrasts(experiments, model.graph) > 0.02 and not (
+        em_is_usable and _misses_frequencies(experiments, model)
+    ):
+        return Learned("pairwise", estimate, model, amount % "too few" + ".")
+    failed = ", but a pairwise fit contradicts the experiments."
+    if em_is_usable:
+        return Learned("em", *fit_supported(EM(likelihood), ec), amount % "barely enough" + failed)
+    return Learned("ec", ec, reason=amount % "too few" + failed)
+
+
+def _misses_frequencies(experiments: Experiments, model: NoisyOr) -> bool:
+    p_value = frequencies_p_value(experiments, model)
+    return p_value is not None and p_value < 0.01
+
+
+def _rows_are_ample(rows: float, variables: int) -> bool:
+    """A free P(E) weakens links by about 2ⁿ/rows, which must stay below their error, 2/√rows."""
+    return rows >= max(_AMPLE_ROWS * 2**variables, 4**variables / 4)
+
+
+def fit_disturbances(experiments: Experiments, graph: Graph) -> NoisyOr:
+    """P(E) from all the rows, with the links held fixed."""
+    size = len(graph.order)
+    # With fixed links a free P(E) can do no harm to them, so far fewer rows suffice.
+    learner = EM if experiments.rows >= _FEWEST_ROWS * 2**size else Pairwise
+    nothing_free = np.zeros((2, size, size), dtype=bool)
+    return learner(Likelihood(experiments, graph.order)).fit(graph, nothing_free)

@@ -1,0 +1,96 @@
+"""A user's table as experiments: binary columns, and `intervened` to say what was randomised."""
+
+import difflib
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hiddencause.errors import InputError
+from hiddencause.noisy_or.experiments import Experiments
+from hiddencause.tables.phrases import counted, quoted
+from hiddencause.tables.reading import read_table
+
+INTERVENED = "intervened"
+MAX_VARIABLES = 1000
+_TRUTH_VALUES = {"0": False, "false": False, "no": False, "1": True, "true": True, "yes": True}
+
+
+def read_experiments(source: Any, sheet: str | None = None) -> Experiments:
+    """Rows that name the same set under `intervened` form one experiment, wherever they stand."""
+    table = read_table(source, sheet)
+    marks = [name for name in table if name.strip().lower() == INTERVENED]
+    if len(marks) != 1:
+        raise InputError(
+            f"The table needs one column called {INTERVENED!r}: the variables that were randomised "
+            f"in each row, joined by '+', or nothing. Its columns are {quoted(table)}."
+        )
+    variables = [name for name in table if name != marks[0]]
+    require_variable_count(len(variables))
+    values = np.array([_binary_column(table[name]) for name in variables])
+
+    codes, labels = pd.factorize(table[marks[0]], use_na_sentinel=False)
+    sets = [_randomised_set(label, variables) for label in labels]
+    numbers = {chosen: number for number, chosen in enumerate(sorted(set(sets)))}
+    experiment = np.array([numbers[chosen] for chosen in sets])[codes]
+    rows = np.split(np.argsort(experiment, kind="stable"), np.bincount(experiment).cumsum()[:-1])
+    runs = ((chosen, values[:, rows[number]]) for chosen, number in numbers.items())
+    return Experiments.from_values(variables, runs)
+
+
+def require_variable_count(count: int) -> None:
+    if not 2 <= count <= MAX_VARIABLES:
+        raise InputError(f"Noisy-OR takes 2 to {MAX_VARIABLES:,} variables, not {count:,}.")
+
+
+def truth_value(cell: Any) -> bool | None:
+    """None if the cell is not one of 0/1, false/true and no/yes."""
+    return _TRUTH_VALUES.get(_text(cell).lower())
+
+
+def find_variable(name: Any, variables: Sequence[str], where: str) -> int:
+    if str(name) not in variables:
+        by_lower_case = {each.lower(): each for each in variables}
+        close = difflib.get_close_matches(str(name).lower(), by_lower_case, n=1)
+        hint = f" Did you mean {by_lower_case[close[0]]!r}?" if close else ""
+        raise InputError(
+            f"Unknown variable {str(name)!r} {where}.{hint} The variables are {quoted(variables)}."
+        )
+    return variables.index(str(name))
+
+
+def _text(cell: Any) -> str:
+    if pd.isna(cell) is True:
+        return ""
+    # A column that has gaps holds the number 1 as 1.0.
+    return f"{cell:.15g}" if isinstance(cell, float | np.floating) else str(cell).strip()
+
+
+def _binary_column(column: pd.Series) -> np.ndarray:
+    codes, cells = pd.factorize(column, use_na_sentinel=False)
+    meanings = [truth_value(cell) for cell in cells]
+    if None in meanings:
+        wrong = np.array([meaning is None for meaning in meanings])[codes]
+        first = int(wrong.argmax())
+        text = _text(cells[codes[first]])
+        raise InputError(
+            f"Column {column.name!r} is not binary in {counted(int(wrong.sum()), 'row')}: row "
+            f"{column.index[first]} {f'holds {text!r}' if text else 'is empty'}. Use 0/1, "
+            "true/false or yes/no in every row, or remove the row or the column."
+        )
+    return np.array(meanings)[codes]
+
+
+def _randomised_set(label: Any, variables: Sequence[str]) -> tuple[int, ...]:
+    """Split at '+', except where it is part of a name such as CD4+."""
+    text, known = _text(label), set(variables)
+    pieces, chosen = text.split("+") if text else [], set()
+    while pieces:
+        longest = min(len(pieces), 1 + max(name.count("+") for name in variables))
+        joined = ["+".join(pieces[:length]).strip() for length in range(longest, 0, -1)]
+        name = next((name for name in joined if name in known), joined[-1])
+        where = f"under {INTERVENED!r} (join names with '+'; leave it empty in passive rows)"
+        chosen.add(find_variable(name, variables, where))
+        del pieces[: name.count("+") + 1]
+    return tuple(sorted(chosen))
