@@ -8,17 +8,23 @@ timeout: 600
 memory: 4000
 
 method_settings:
-  # These depend on the columns' units, so each gets the scaling on which it scores best.
-  notears: {standardise: [reged, sos]}
-  dcd: {standardise: [reged, sos]}
-  cdhc-notears: {}
+  # Only these two depend on the columns' units. Each gets the scaling on which it scores best.
+  notears:
+    standardise: [reged, sos]
+    # The authors' problem, solved as well on average and many times sooner.
+    params: {solver: scaled}
+  dcd:
+    standardise: [skewed, reged, sos]
+    params: {restarts: 5}
+  # Its tests multiply without end where every variable has many neighbours.
+  fci: {max_variables_on: {dense: 10}}
 
 # Collections of data sets. A list sweeps a setting, and `count` is for each combination.
 # Unless stated: 50 variables, 1,000 rows, one confounder of 10 children.
 datasets:
   main:
     generator: &generators
-      [dense, hubs, sparse, standardised, identifiable, curved, skewed, modular]
+      [dense, hubs, sparse, standardised, identifiable, curved, skewed, modular, tangled, hidden-hub]
   unconfounded: {generator: *generators, confounders: 0}
   # For methods that cannot afford 50 variables.
   small: {generator: [dense, sparse], variables: 10, children: 4}

@@ -27,7 +27,7 @@ def run_batch(
         print(json.dumps({"format_version": FORMAT_VERSION}), file=file)
         for index in range(start, stop):
             facts = datasets.describe(index)
-            if not method.fits(facts["rows"], facts["variables"]):
+            if not method.fits(facts):
                 continue
             dataset = datasets.dataset(index)
             if method.kind == "answers":

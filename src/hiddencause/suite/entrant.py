@@ -1,5 +1,6 @@
 """A method as the suite runs it: built in or the user's, with one choice of parameters."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -20,15 +21,19 @@ class Entrant:
     code: str = ""
     standardise: bool | list[str] = False
     max_variables: int | None = None
+    max_variables_on: dict[str, int] = field(default_factory=dict)
     accepts_gaps: bool = False
     accepts_wide: bool = True
     repeatable: bool = True
     warm_up: bool = False
     conda: bool = False
 
-    def fits(self, rows: int, variables: int) -> bool:
-        too_large = self.max_variables is not None and variables > self.max_variables
-        return not too_large and (self.accepts_wide or rows > variables)
+    def fits(self, facts: Mapping[str, Any]) -> bool:
+        """Whether it runs on the data set that `Collection.describe` has described."""
+        limits = (self.max_variables, self.max_variables_on.get(facts["generator"]))
+        if any(limit and facts["variables"] > limit for limit in limits):
+            return False
+        return self.accepts_wide or facts["rows"] > facts["variables"] + 1
 
     def standardises(self, generator: str) -> bool:
         return self.standardise is True or generator in (self.standardise or ())

@@ -6,6 +6,7 @@ one parameter, so Snakemake reruns a job exactly when one of those changes.
 
 import json
 import os
+import shutil
 import sys
 import tempfile
 from importlib import import_module
@@ -45,11 +46,14 @@ def run_job(description: str, outputs: list[Path]) -> None:
     content = json.loads(description)
     module, name = content["function"].split(":")
     function = getattr(import_module(module), name)
-    with tempfile.TemporaryDirectory(prefix=".draft-", dir=outputs[0].parent) as folder:
+    prefix = f".draft-{outputs[0].name}-"
+    with tempfile.TemporaryDirectory(prefix=prefix, dir=outputs[0].parent) as folder:
         drafts = [Path(folder, f"{place}-{output.name}") for place, output in enumerate(outputs)]
         function(*drafts, **content["keywords"])
         for draft, output in zip(drafts, outputs, strict=True):
             draft.replace(output)
+    for left_by_a_kill in outputs[0].parent.glob(f"{prefix}*"):
+        shutil.rmtree(left_by_a_kill, ignore_errors=True)
 
 
 if __name__ == "__main__":

@@ -65,7 +65,7 @@ class Lineup:
     def find(self, name: str) -> list[Entry]:
         """The entries of a built-in method, of an extra one, or of one point of its grid."""
         found = [entry for entry in self.extras if name in (entry.family, entry.entrant.name)]
-        if not found and name.lower() not in map(str.lower, METHODS):
+        if not found and not _is_builtin(name):
             raise InputError(unknown("method", name, [*self._settings.extra_methods, *METHODS]))
         return found or [self.builtin(name)]
 
@@ -97,6 +97,7 @@ class Lineup:
             memory=own.memory or self._settings.memory,
             standardise=own.standardise,
             max_variables=own.max_variables,
+            max_variables_on=own.max_variables_on,
             conda=own.conda is not None,
             **more,
         )
@@ -104,7 +105,7 @@ class Lineup:
         return Entry(entrant, name, own.batch or self._settings.batch, environment)
 
     def _extra(self, name: str, own: ExtraMethod) -> Iterable[Entry]:
-        if name.lower() in METHODS:
+        if _is_builtin(name):
             raise InputError(f"The extra method {name!r} has a built-in method's name; rename it.")
         if own.builtin:
             # Its other settings carry over, so that only what the user changes differs.
@@ -114,7 +115,8 @@ class Lineup:
             base = self._builtin(name, own.builtin, usual.model_copy(update=changed))
         else:
             target, code = self._source(name, own)
-            base = self._entry(name, own.kinds[0], target, own, code=code, warm_up=own.warm_up)
+            traits = {"code": code, "warm_up": own.warm_up, "accepts_gaps": own.accepts_gaps}
+            base = self._entry(name, own.kinds[0], target, own, **traits)
         axes = {key: v if isinstance(v, list) else [v] for key, v in own.params.items()}
         for point in grid(axes):
             varied = [f"{key}={_show(point[key])}" for key in axes if len(axes[key]) > 1]
@@ -156,6 +158,10 @@ def digest(parts: Iterable[bytes]) -> str:
 @cache
 def library_versions() -> str:
     return " ".join(metadata.version(library) for library in LIBRARIES)
+
+
+def _is_builtin(name: str) -> bool:
+    return name.lower() in map(str.lower, METHODS)
 
 
 def _show(value: Any) -> str:

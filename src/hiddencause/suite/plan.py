@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from hiddencause.datasets.recipes import GENERATORS
 from hiddencause.errors import InputError
 from hiddencause.methods import registry
 from hiddencause.suite.collection import Collection
@@ -17,7 +18,9 @@ from hiddencause.suite.study import Part, Series
 #: How many data sets each published collection has.
 _PUBLISHED_SIZES = {"reged": 66, "sos": 4}
 _DEFAULT_COUNT = 10
-_RULE_NAMES = re.compile(r"all|warm_up|run_batch|(prepare|score|draw|gather|write|noisy_or)_\w+")
+_RULE_NAMES = re.compile(
+    r"all|warm_up|run_batch|prepare_data|score_study|gather_scores|draw_figure|write_report|noisy_or_.*"
+)
 
 
 @dataclass(frozen=True)
@@ -108,6 +111,15 @@ class Plan:
         fewer = [name for source in self.sources.values() for name in source.fewer]
         for name in [*self.settings.method_settings, *fewer]:
             name in registry.METHODS and self.lineup.find(name)  # DEV
+        generators = [
+            *GENERATORS,
+            *(name for name in self.sources if not self.sources[name].generator),
+        ]
+        for method, own in (self.settings.method_settings | self.settings.extra_methods).items():
+            listed = own.standardise if isinstance(own.standardise, list) else []
+            for name in [*listed, *own.max_variables_on]:
+                if name not in generators:
+                    raise InputError(f"For {method}: {unknown('data', name, generators)}")
 
     def own_files(self, collection: str) -> list[str]:
         """The user's table and truth; nothing for any other collection."""
@@ -186,4 +198,4 @@ def _takes_part(entry: Entry, collection: Collection) -> bool:
     if entrant.kind == "answers":
         return Path(entrant.target, collection.name).is_dir()
     facts = map(collection.describe, range(len(collection.variants)))
-    return bool(collection.file) or any(entrant.fits(f["rows"], f["variables"]) for f in facts)
+    return bool(collection.file) or any(map(entrant.fits, facts))

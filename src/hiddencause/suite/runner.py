@@ -15,6 +15,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from hiddencause.canonical import column_order
 from hiddencause.errors import InputError
 from hiddencause.network import Network
 from hiddencause.suite import worker
@@ -30,6 +31,7 @@ _COMPILATION_SECONDS = 1800
 
 class Runner:
     def __init__(self, entrant: Entrant) -> None:
+        self._entrant = entrant
         self._scratch = tempfile.TemporaryDirectory()
         patience = _COMPILATION_SECONDS if entrant.warm_up else _IMPORT_SECONDS
         self._worker = Worker(
@@ -51,6 +53,15 @@ class Runner:
 
     def run(self, table: pd.DataFrame, seed: int) -> Outcome:
         """The value of a successful outcome is a network over the table's own names."""
+        entrant = self._entrant
+        if not entrant.accepts_gaps and table.isna().any(axis=None):
+            # Few tables have gaps, and this import brings numba.
+            from hiddencause.gaps import complete
+
+            table = pd.DataFrame(complete(table.to_numpy())[0], columns=table.columns)
+        if entrant.kind == "builtin" and not entrant.accepts_gaps:
+            # As `discover` does for the rivals, so that both give the same answer.
+            table = table.iloc[:, column_order(table.to_numpy())]
         outcome = self._worker.call(neutral(table), seed)
         return checked(outcome, list(table.columns))
 

@@ -10,7 +10,7 @@ _TEXT_COLUMNS = ("study", "dataset", "method", "status", "reason", "collection",
 def read_scores(file: str | Path) -> pd.DataFrame:
     """A method may well be called `NA` or `007`, so names are read as they stand."""
     converters = dict.fromkeys(_TEXT_COLUMNS, str)
-    return pd.read_csv(file, converters=converters, float_precision="round_trip", low_memory=False)
+    return pd.read_csv(file, converters=converters, low_memory=False)
 
 
 def gather_scores(output: Path, files: list[str]) -> None:

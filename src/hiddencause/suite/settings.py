@@ -69,8 +69,9 @@ class MethodSettings(Section):
     memory: Megabytes | None = None
     #: Runs in one job.
     batch: PositiveInt | None = None
-    #: Larger tables get no row.
+    #: Larger tables get no row. The second holds limits for single generators.
     max_variables: PositiveInt | None = None
+    max_variables_on: dict[str, PositiveInt] = {}
     #: Whether the method gets columns of variance 1: always, or on the generators listed.
     standardise: bool | list[str] = False
     #: An environment file, used under `--sdm conda`.
@@ -85,6 +86,8 @@ class ExtraMethod(MethodSettings):
     answers: str | None = None
     #: Whether a first call on a tiny table, off the clock, lets the method compile.
     warm_up: bool = False
+    #: Whether it takes NaN for a missing value; otherwise it gets a completed table.
+    accepts_gaps: bool = False
 
     @property
     def kinds(self) -> list[str]:

@@ -1,0 +1,7 @@
+# The least that a Python method needs in an environment of its own. Copy it and add libraries.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  - pandas
