@@ -1,6 +1,7 @@
 """`discover`: from a user's table to a result."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from numbers import Integral
 from pathlib import Path
@@ -60,15 +61,12 @@ def discover(
 
 
 def _measurements(source: Any, sheet: str | None, drop: list[str]) -> Measurements:
-    table = read_table(source, sheet)
-    if isinstance(source, pd.DataFrame):
-        # Hidden values must line up with the caller's own index, so labels stay columns.
-        labels = [name for name in source.columns if str(name) in table.index.names]
-        table = table.set_axis(source.index)
-        data = select_measurements(table, [name for name in drop if name not in map(str, labels)])
-        annotations = pd.concat([source[labels].rename(columns=str), data.annotations], axis=1)
-        return Measurements(data.variables, data.used_rows, annotations)
-    return select_measurements(table, drop)
+    data = select_measurements(read_table(source, sheet), drop)
+    if not isinstance(source, pd.DataFrame):
+        return data
+    # Hidden values must line up with the caller's own index, so labels go back to being columns.
+    others = source.loc[:, [str(name) not in data.variables for name in source.columns]]
+    return replace(data, annotations=others.copy())
 
 
 def _require_count(name: str, value: Any, least: int) -> None:

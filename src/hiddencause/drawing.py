@@ -48,7 +48,8 @@ def picture(network: Network, new_figure: Callable[..., Figure] = Figure, **opti
     columns, rows = grid_shape(nodes, aspect)
     size = np.array([columns * aspect, rows + 1]) * _CELL_HEIGHT_INCHES
     figure = new_figure(figsize=tuple(np.maximum(size, (6, 3.5))), layout="constrained")
-    draw(network, figure.subplots(), **({"undecided": False, "legend": True} | options))
+    options = {"undecided": False, "legend": True, **options}
+    draw(network, figure.subplots(), **options)
     return figure
 
 
@@ -118,7 +119,7 @@ def draw(
 
     # In a thicket the edges recede, so that the confounders still stand out.
     crowded = len(pairs) > max(30, 3 * len(labels))
-    ink = {"color": _FAINT, "linewidth": 0.4} if crowded else {"color": _INK, "linewidth": 0.9}
+    ink: Any = {"color": _FAINT, "linewidth": 0.4} if crowded else {"color": _INK, "linewidth": 0.9}
     for pair, edge in zip(pairs, shown.edges, strict=True):
         connect(*pair, **(ink | _KINDS[edge.kind] | edge_style(edge)))
     for at, each in enumerate(hidden, len(labels)):
@@ -237,7 +238,7 @@ def _legend(ax: Axes, network: Network, hidden: list[_Hidden], size: float) -> N
     kinds = {edge.kind for edge in network.edges}
     entries = []
     for kind in filter(kinds.__contains__, _KINDS):
-        look = {"color": _INK, "linewidth": 0.9, "label": EDGE_MEANINGS[kind]} | _KINDS[kind]
+        look: Any = {"color": _INK, "linewidth": 0.9, "label": EDGE_MEANINGS[kind]} | _KINDS[kind]
         marker = ">" if ">" in look.pop("arrowstyle") else ""
         entries.append(Line2D([], [], marker=marker, markersize=4, **look))
     for accepted, meaning in ((True, "hidden common cause"), (False, "undecided candidate")):

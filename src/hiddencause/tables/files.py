@@ -51,11 +51,10 @@ def read_file(path: Path, sheet: str | None) -> tuple[pd.DataFrame, str | None]:
 def _read_parquet(path: Path) -> pd.DataFrame:
     from pyarrow import parquet
 
-    file = parquet.ParquetFile(path)
-    limits.check_shape(file.metadata.num_rows, file.metadata.num_columns)
-    table = file.read(use_pandas_metadata=True).to_pandas(split_blocks=True, self_destruct=True)
-    pa.default_memory_pool().release_unused()
-    return table
+    with parquet.ParquetFile(path, pre_buffer=False) as file:
+        limits.check_shape(file.metadata.num_rows, file.metadata.num_columns)
+        columns = file.read(use_pandas_metadata=True)
+    return columns.to_pandas(split_blocks=True, self_destruct=True)
 
 
 def _read_workbook(path: Path, sheet: str | None) -> pd.DataFrame:
@@ -66,7 +65,10 @@ def _read_workbook(path: Path, sheet: str | None) -> pd.DataFrame:
             names = workbook.sheet_names
             if sheet is not None and sheet not in names:
                 raise InputError(f"{path} has no sheet {sheet!r}, only {quoted(names)}.")
-            sheets = [workbook.get_sheet_by_name(name) for name in ([sheet] if sheet else names)]
+            sheets = [
+                workbook.get_sheet_by_name(name, load_merged_cells=False)
+                for name in ([sheet] if sheet else names)
+            ]
     except CalamineError as error:
         raise InputError(f"Cannot read the workbook {path}: {error}") from error
     largest = max(sheets, key=lambda each: each.height * each.width)
@@ -121,7 +123,6 @@ def _read_text(path: Path) -> tuple[pd.DataFrame, str | None]:
             skiprows=layout.start,
             nrows=limits.MAX_CELLS // width + 1,
             skipinitialspace=True,
-            float_precision="round_trip",
         )
     limits.check_shape(*cells.shape)
     cells.columns = layout.names
@@ -137,6 +138,6 @@ def _split(lines: list[str], separator: str) -> list[list[str]]:
 def _fitness(lines: list[str], separator: str) -> tuple[int, int]:
     """The right separator sets the most numbers free; without numbers, the most cells."""
     sample = [line[:5000] for line in lines[:: len(lines) // 20 + 1]]
-    cells = [cell for row in _split(sample, separator) for cell in row]
+    cells = [cell for line in sample for cell in _split([line], separator)[0]]
     numbers = sum(map(is_number, cells))
     return numbers, 0 if numbers or separator == " " else len(cells)

@@ -17,9 +17,13 @@ logger = logging.getLogger(__name__)
 
 #: How many rows are examined to find the header and the way that numbers are written.
 HEAD_ROWS = 200
+_HEAD_CELLS = 10_000
 _SUMMARY = re.compile(
     r"(grand |column )?(totals?|sum|summe|mean|average|avg|median|sd|std|stdev|min|max|count):?",
     re.IGNORECASE,
+)
+_UNIT = re.compile(
+    r"[(\[].*[)\]]|[-%]|°.?|[kcmµμun]?(g|m|mol|[lL]|s|Hz|Pa|M|U|IU)[23²³]?(/\S+)?|mmHg|years?|days?"
 )
 
 Rows = Sequence[Sequence[Any]]
@@ -36,6 +40,7 @@ class Layout:
 def find_layout(head: Rows) -> Layout:
     """Find the header: the row above the numbers that names the most columns."""
     width = max(map(len, head))
+    head = head[: max(30, _HEAD_CELLS // width)]
     cells = [[*row, *[""] * (width - len(row))] for row in head]
     numbers = np.array([[is_number(cell) for cell in row] for row in cells])
     texts = ~numbers & np.array([[not is_gap(cell) for cell in row] for row in cells])
@@ -52,7 +57,7 @@ def find_layout(head: Rows) -> Layout:
         if texts[row].any() and 2 * len(_filled(head[row])) > max(numeric.sum(), min(width, 2))
     ]
     if headings:
-        header = max(headings, key=lambda row: len(set(np.array(cells[row], str)[texts[row]])))
+        header = max(headings, key=lambda row: (_as_names(head[row]), -number_count[row], row))
     elif first < len(head) and _are_numeric_names(cells[first], cells[first + 1 :], numeric):
         header = first
     else:
@@ -65,6 +70,8 @@ def find_layout(head: Rows) -> Layout:
         start += 1
     _report("above the data", [*head[:header], *head[header + 1 : start]])
     names = [_name(cell) for cell in head[header]]
+    if names[0] == "#" and len(head[-1]) == len(names) - 1:  # NumPy's header is a comment.
+        return Layout(names[1:], start)
     # R leaves the column of row names out of the header.
     if {len(row) for row in head[start:] if row} == {len(names) + 1} and any(
         _filled(row[-1:]) for row in head[start:]
@@ -77,6 +84,13 @@ def find_layout(head: Rows) -> Layout:
                 "Put quotes around a cell that contains the separator."
             )
     return Layout(names + [""] * (width - len(names)), start)
+
+
+def _as_names(row: Sequence[Any]) -> int:
+    """How many columns the row would name. Group names repeat, and units are no names."""
+    words = [cell for cell in _filled(row) if not is_number(cell)]
+    units = sum(bool(_UNIT.fullmatch(word)) for word in words)
+    return 0 if 2 * units > len(words) else len(set(words))
 
 
 def _are_numeric_names(row: Sequence[Any], below: Rows, numeric: np.ndarray) -> bool:

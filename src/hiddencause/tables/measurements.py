@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from hiddencause.errors import InputError
 from hiddencause.tables.phrases import counted, listed, quoted
@@ -38,26 +39,32 @@ def select_measurements(table: pd.DataFrame, drop: Sequence[str] = ()) -> Measur
         raise InputError(f"Cannot drop {quoted(unknown)}; the columns are {quoted(table)}.")
     _require_rows(len(table))
     candidates = [name for name in table if name not in drop]
-    _refuse_stray_text(table, [name for name in candidates if table[name].dtype.kind == "O"])
+    columns, index = dict(table.items()), table.index
+    _refuse_stray_text([columns[name] for name in candidates if columns[name].dtype.kind == "O"])
 
+    # Each column is let go once it is copied, so that a long table is never in memory twice.
+    del table
+    values = np.empty((len(index), len(candidates)), order="F")
     names: list[str] = []
     left_out: dict[str, list[str]] = {}
-    # Column by column, so that a long table is copied only once.
-    values = np.empty((len(table), len(candidates)), order="F")
     for name in candidates:
-        if table[name].dtype.kind in "biuf":
-            values[:, len(names)] = table[name].to_numpy(float, na_value=np.nan)
+        reason: str | None = "not numbers"
+        if columns[name].dtype.kind in "biuf":
+            values[:, len(names)] = columns[name].to_numpy(float, na_value=np.nan)
             reason = _reason_to_leave_out(name, values[:, len(names)])
+        if reason:
+            left_out.setdefault(reason, []).append(name)
         else:
-            reason = "not numbers"
-        (left_out.setdefault(reason, []) if reason else names).append(name)
+            names.append(name)
+            del columns[name]
+    pa.default_memory_pool().release_unused()
     notices = [f"Left out {quoted(these)}: {reason}." for reason, these in left_out.items()]
     if len(names) < 2:
         found = f"At least 2 columns of numbers are needed, and the table has {len(names)}."
         raise InputError(" ".join([found, *notices]))
 
     values = values[:, : len(names)]
-    used_rows = ~np.isnan(values).all(axis=1)
+    used_rows = np.asarray(~np.isnan(values).all(axis=1))
     if not used_rows.all():
         notices.append(f"Left out {counted((~used_rows).sum(), 'row')} without any measurement.")
         values = values[used_rows]
@@ -66,7 +73,8 @@ def select_measurements(table: pd.DataFrame, drop: Sequence[str] = ()) -> Measur
     for notice in notices:
         logger.warning("%s", notice)
     variables = pd.DataFrame(values, columns=names, copy=False)
-    return Measurements(variables, used_rows, table.drop(columns=names).copy())
+    annotations = pd.DataFrame({name: cells.array for name, cells in columns.items()}, index)
+    return Measurements(variables, used_rows, annotations)
 
 
 def _require_rows(rows: int) -> None:
@@ -77,11 +85,11 @@ def _require_rows(rows: int) -> None:
         )
 
 
-def _refuse_stray_text(table: pd.DataFrame, names: list[str]) -> None:
+def _refuse_stray_text(columns: list[pd.Series]) -> None:
     """A column that is largely numbers is a measurement, and must not vanish over a few cells."""
     faults = []
-    for name in names:
-        cells = table[name].dropna()
+    for column in columns:
+        name, cells = column.name, column.dropna()
         sample = cells.iloc[:: len(cells) // 1000 + 1]
         if cells.dtype == "category" or 4 * sum(map(is_number, sample)) <= len(sample):
             continue
@@ -149,7 +157,7 @@ def _describe(relation: Relation, names: list[str]) -> str:
     *others, last = (names[column] for column in relation.columns)
     if len(others) > 1:
         return f"{last!r} follows from {quoted(others)} by a linear formula"
-    same = np.isclose(*(relation.coefficients * (1, -1)), rtol=1e-3, atol=0)
+    same = np.isclose(relation.coefficients[0] / relation.coefficients[1], -1, rtol=1e-3)
     return f"{last!r} is a {'copy' if same else 'rescaled copy'} of {others[0]!r}"
 
 

@@ -13,6 +13,7 @@ from hiddencause.errors import InputError
 #: In a column of numbers these stand for a missing value, in any letter case.
 _GAPS = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "missing", "-", "--", ".", "?"}
 _TRUTHS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
+_ENOUGH_VOTES = 500
 _UNIT = re.compile(r"[$€£¥%]")
 _ACCOUNTED = re.compile(r"\([^-+]+\)|[^-+]+-")
 _LOOKALIKES = str.maketrans({"−": "-", "–": "-", "—": "-", "’": "'"})
@@ -56,6 +57,8 @@ def decimal_mark(columns: Iterable[Sequence[Any]], separator: str | None = None)
     votes = dict.fromkeys(_NUMBER, 0)
     doubtful = None
     for column in columns:
+        if max(votes.values()) > _ENOUGH_VOTES:
+            break
         texts = [_plain(cell) for cell in column if isinstance(cell, str)]
         # 1.234 among 567 and 89 may have a thousands point; among 5.670 it has not.
         among_whole = separator == ";" and any(text.isdigit() for text in texts)

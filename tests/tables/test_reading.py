@@ -1,0 +1,181 @@
+import csv
+import gzip
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from hiddencause.errors import InputError
+from hiddencause.tables import limits
+from hiddencause.tables.reading import read_table
+from hiddencause.tables.spelling import to_number
+
+NUMBERS = (np.random.default_rng(0).normal(size=(260, 3)) * [1, 3000, 5]).round(2)
+CLEAN = pd.DataFrame(NUMBERS, columns=["Größe", "dose µg", "NA"])
+NAMED = CLEAN.set_axis([f"mouse {number}" for number in range(len(CLEAN))])
+TEXT = CLEAN.to_csv(index=False)
+HEADER, BODY = TEXT.split("\n", 1)
+EUROPEAN = str.maketrans(",.", ".,")
+
+
+def formatted(spell, **options):
+    return CLEAN.map(spell).to_csv(index=False, **options)
+
+
+SAVED_AS = {
+    "plain": TEXT,
+    "tabs": CLEAN.to_csv(index=False, sep="\t"),
+    "spaces": CLEAN.to_csv(index=False, sep=" "),
+    "numpy": "# " + CLEAN.to_csv(index=False, sep=" "),
+    "padded": TEXT.replace(",", " , "),
+    "quoted": CLEAN.to_csv(index=False, quoting=csv.QUOTE_ALL),
+    "windows": TEXT.replace("\n", "\r\n").encode("cp1252"),
+    "old mac": TEXT.replace("\n", "\r"),
+    "byte-order mark": TEXT.encode("utf-8-sig"),
+    "utf-16": CLEAN.to_csv(index=False, sep="\t").encode("utf-16"),
+    "decimal commas": CLEAN.to_csv(index=False, sep=";", decimal=","),
+    "quoted decimal commas": CLEAN.to_csv(index=False, decimal=","),
+    "thousands commas": formatted("{:,.2f}".format),
+    "thousands points": formatted(lambda x: f"{x:,.2f}".translate(EUROPEAN), sep=";"),
+    "no-break spaces": formatted(lambda x: f"{x:,.2f}".replace(",", "\u202f")),
+    "brackets": formatted(lambda x: f"({-x})" if x < 0 else x),
+    "minus signs": TEXT.replace("-", "−"),
+    "percent": formatted("{}%".format),
+    "title": f"Liver study, 2024\n\n{TEXT}",
+    "padded title": f"Liver study,,\nRows,260,\n,,\n{TEXT}",
+    "title of two lines": f'"Liver\nstudy"\n\n{TEXT}',
+    "comments": f"# made by a script, version 2, on Monday\n# seed 1\n{TEXT}",
+    "separator line": f"sep=;\n{CLEAN.to_csv(index=False, sep=';')}",
+    "group names": f"body,body,blood\n{TEXT}",
+    "units": f"{HEADER}\ncm,-,%\n{BODY}",
+    "blank rows": TEXT.replace("\n", "\n\n,,\n  \n", 5) + ",,\n\n",
+    "empty column": TEXT.replace("\n", ",\n"),
+    "separator after data": f"{HEADER}\n" + BODY.replace("\n", ",\n"),
+    "footnote": f"{TEXT}\nSource: our lab\n",
+    "totals": TEXT + ",".join(map(str, NUMBERS.sum(axis=0).round(2))),
+    "labelled means": NAMED.to_csv() + "Mean,1,2,3\nSD,1,2,3\n",
+    "row numbers": CLEAN.to_csv(),
+    "shuffled codes": CLEAN.set_axis(np.arange(260) * 7 % 260 + 1001).to_csv(index_label="tube"),
+    "sample names": NAMED.to_csv(index_label="animal"),
+    "row names of R": NAMED.to_csv(index_label=False, sep="\t"),
+}
+
+
+def saved(folder, content, name="table.csv"):
+    path = folder / name
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return path
+
+
+def assert_clean(table):
+    pd.testing.assert_frame_equal(table.reset_index(drop=True), CLEAN, check_exact=True)
+
+
+@pytest.mark.parametrize("form", SAVED_AS)
+def test_text_as_people_save_it(form, tmp_path):
+    assert_clean(read_table(saved(tmp_path, SAVED_AS[form])))
+
+
+def test_compressed_text(tmp_path):
+    assert_clean(read_table(saved(tmp_path, gzip.compress(TEXT.encode()), "table.csv.gz")))
+
+
+def test_parquet_keeps_its_row_names(tmp_path):
+    NAMED.to_parquet(tmp_path / "table.parquet")
+    table = read_table(tmp_path / "table.parquet")
+    assert_clean(table)
+    assert table.index[3] == "mouse 3"
+
+
+def test_a_workbook_gives_its_largest_sheet_or_the_one_asked_for(tmp_path, caplog):
+    path = tmp_path / "book.xlsx"
+    with pd.ExcelWriter(path) as book:
+        CLEAN.head(20).to_excel(book, sheet_name="pilot", index=False)
+        NAMED.to_excel(book, sheet_name="all", startrow=3, startcol=1)
+        book.sheets["all"]["A1"] = "Liver study"
+    table = read_table(path)
+    assert_clean(table)
+    assert table.index[0] == "mouse 0" and "'pilot'" in caplog.text
+    assert len(read_table(path, sheet="pilot")) == 20
+    with pytest.raises(InputError, match="'pilot' and 'all'"):
+        read_table(path, sheet="other")
+
+
+def test_what_is_left_out_is_named(tmp_path, caplog):
+    read_table(saved(tmp_path, f"Liver study\n{NAMED.to_csv(index_label='animal')}Total,1,2,3\n"))
+    assert all(word in caplog.text for word in ("Liver study", "'animal'", "Total"))
+
+
+def test_a_first_row_of_numbers_is_data_unless_it_looks_like_names(tmp_path):
+    assert read_table(saved(tmp_path, BODY)).shape == CLEAN.shape
+    for names in (["0", "1", "2"], ["7157", "672", "1956"]):
+        table = read_table(saved(tmp_path, f"{','.join(names)}\n{BODY}"))
+        assert list(table) == names and len(table) == len(CLEAN)
+
+
+def test_a_first_row_with_gaps_or_stray_text_is_still_data(tmp_path):
+    for first in ("1.5,,", "<LOD,2.5,3.5", "<LOD,<LOD,3.5"):
+        table = read_table(saved(tmp_path, f"{HEADER}\n{first}\n{BODY}"))
+        assert list(table) == list(CLEAN) and len(table) == len(CLEAN) + 1
+
+
+def test_ranks_are_not_row_numbers():
+    assert read_table(CLEAN.rank(method="first")).shape == CLEAN.shape
+
+
+def test_binary_experiments_keep_every_row(tmp_path):
+    rows = ["yes;No;"] + ["no;NO;"] * 300 + ["no;TRUE;B", "yes;yes;A+B"]
+    table = read_table(saved(tmp_path, "\n".join(["A;B;intervened", *rows])))
+    assert table[["A", "B"]].sum().tolist() == [2, 2] and len(table) == 303
+    assert table["intervened"].dropna().tolist() == ["B", "A+B"]
+
+
+def test_the_callers_frame_is_left_alone():
+    frame = CLEAN.astype(str).assign(id=range(len(CLEAN)))
+    before = frame.copy()
+    assert_clean(read_table(frame))
+    pd.testing.assert_frame_equal(frame, before)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "is empty"),
+        ("a,b\n", "no rows"),
+        ("a,b,a\n1,2,3\n4,5,7\n", "called 'a'"),
+        (bytes(range(256)), "not text"),
+        ("a\tb\n1,234\t5\n567\t6\n", "could be 1.234 or 1234"),
+        ("a;b\n1.234;5\n567;6\n", "could be 1.234 or 1234"),
+        (f"{HEADER}\n1,2,3\n1,234.5,2,3\n{BODY}", "Line 3 has 4 cells"),
+        (f"{TEXT}1,234.5,2,3\n{BODY}", "(?i)line 262"),
+        (",".join(["1"] * 3000), "3,000 columns"),
+    ],
+    ids=lambda value: str(value)[:12],
+)
+def test_refusals_name_the_cause(content, cause, tmp_path):
+    with pytest.raises(InputError, match=cause):
+        read_table(saved(tmp_path, content))
+
+
+@pytest.mark.parametrize("name", ["table.xlsx", "table.parquet", "table.csv.gz"])
+def test_a_damaged_file_is_refused(name, tmp_path):
+    with pytest.raises(InputError, match="Cannot read"):
+        read_table(saved(tmp_path, "not what its name says", name))
+
+
+@pytest.mark.parametrize("limit", ["MAX_FILE_BYTES", "MAX_CELLS"])
+def test_size_limits(limit, tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, limit, 100)
+    with pytest.raises(InputError, match="sample of its rows"):
+        read_table(saved(tmp_path, TEXT))
+
+
+@settings(derandomize=True)
+@given(st.integers(-(10**12), 10**12))
+def test_both_conventions_spell_the_same_number(hundredths):
+    english = f"{hundredths / 100:,.2f}"
+    assert (
+        to_number(english, ".") == to_number(english.translate(EUROPEAN), ",") == hundredths / 100
+    )
