@@ -18,7 +18,9 @@ rule all:
     input:
         f"{RESULTS}/report.html",
         f"{RESULTS}/scores.csv",
-        wiring.all_figures,
+        wiring.all_target_files,
+    message:
+        "Finishing"
     default_target: True
     localrule: True
 

@@ -13,9 +13,7 @@ method_settings:
     standardise: [reged, sos]
     # The authors' problem, solved as well on average and many times sooner.
     params: {solver: scaled}
-  dcd:
-    standardise: [skewed, reged, sos]
-    params: {restarts: 5}
+  dcd: {standardise: [skewed, reged, sos]}
   # Its tests multiply without end where every variable has many neighbours.
   fci: {max_variables_on: {dense: 10}}
 

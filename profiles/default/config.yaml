@@ -7,3 +7,5 @@ quiet: [host, reason]
 # After a kill, the same command resumes. The workflow holds a lock that cannot go stale.
 rerun-incomplete: true
 nolock: true
+# Methods share kernels, and two compilations at once would do the same work twice.
+resources: {compilers: 1}

@@ -60,7 +60,8 @@ class Project:
 
     def planned(self, *words):
         """The messages of the jobs that a run would start."""
-        return set(re.findall(r"^Job \d+: (.*)", self.run(*words, "--dry-run"), re.MULTILINE))
+        messages = re.findall(r"^Job \d+: (.*)", self.run(*words, "--dry-run"), re.MULTILINE)
+        return set(messages) - {"Finishing"}
 
     def scores(self):
         return read_scores(self.results / "scores.csv")

@@ -69,8 +69,19 @@ def test_only_new_and_edited_methods_run(again):
     again.add_method("third", GUESS)
     again.add_method("broken", GUESS)
     again.config["methods"] = ["3off2"]
-    runs = {job for job in again.planned() - AFTER_RUNS if not job.startswith("Compiling")}
-    assert runs == {f"Running {name} on tiny 0-2" for name in ("third", "broken", "3off2")}
+    runs = {f"Running {name} on tiny 0-2" for name in ("third", "broken", "3off2")}
+    assert again.planned() == runs | AFTER_RUNS | {"Warming up 3off2"}
+
+
+def test_a_changed_figure_reaches_the_report_and_reruns_no_method(again):
+    (again.results / "figures" / "tiny.png").unlink()
+    again.config["label"] = "draft"
+    assert again.planned() == AFTER_RUNS - {"Scoring tiny"}
+
+
+def test_deleted_runs_are_redone(again):
+    shutil.rmtree(again.results / "runs" / "broken")
+    assert again.planned() == AFTER_RUNS | {"Running broken on tiny 0-2"}
 
 
 def test_more_data_sets_keep_the_finished_batches(again):

@@ -22,5 +22,7 @@ for study in wiring.plan.studies:
         name:
             study
         input:
-            lambda wildcards, study=study: plainly(wiring.named_target)(study),
+            lambda wildcards, study=study: plainly(wiring.target_files)(study),
+        message:
+            "Finishing"
         localrule: True

@@ -1,23 +1,23 @@
+# A job for each method, so that an edited kernel reruns only the methods that use it.
 rule warm_up:
     output:
-        f"{RESULTS}/runs/warmed",
+        f"{RESULTS}/runs/{{method}}/warmed",
     params:
         job=wiring.warm_up,
     priority: 1
     resources:
-        mem_mb=4000,
-        runtime=60,
+        compilers=1,
+        mem_mb=wiring.batch_megabytes,
+        runtime=40,
     message:
-        "Compiling the methods' kernels, if they are not yet cached"
+        "Warming up {wildcards.method}"
     shell:
         RUN_JOB
 
 
 rule run_batch:
     input:
-        wiring.data,
-        # Batches wait for the kernels, but another method's new kernel is no reason to rerun.
-        ancient(rules.warm_up.output[0]),
+        wiring.batch_inputs,
     output:
         f"{RESULTS}/runs/{{method}}/{{collection}}/{{start,[0-9]+}}-{{stop,[0-9]+}}.jsonl.gz",
     params:

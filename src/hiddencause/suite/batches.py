@@ -42,12 +42,11 @@ def run_batch(
         print(f"{method.name} failed {len(failures)} run(s), first {failures[0]}", file=sys.stderr)
 
 
-def warm_up(output: Path, entrants: list[dict[str, Any]]) -> None:
-    """Fill the kernel cache, so that parallel jobs do not each compile the same code."""
-    for entrant in entrants:
-        # Loading makes the warm-up call; what comes of it is for the batches to record.
-        with Runner(Entrant(**entrant)) as runner:
-            runner.load()
+def warm_up(output: Path, entrant: dict[str, Any]) -> None:
+    """Fill the kernel cache, so that parallel batches do not each compile the same code."""
+    # Loading makes the warm-up call; if it fails, the batches will record why.
+    with Runner(Entrant(**entrant)) as runner:
+        runner.load()
     output.touch()
 
 

@@ -9,8 +9,9 @@ _TEXT_COLUMNS = ("study", "dataset", "method", "status", "reason", "collection",
 
 def read_scores(file: str | Path) -> pd.DataFrame:
     """A method may well be called `NA` or `007`, so names are read as they stand."""
-    converters = dict.fromkeys(_TEXT_COLUMNS, str)
-    return pd.read_csv(file, converters=converters, low_memory=False)
+    gaps = {name: [""] for name in pd.read_csv(file, nrows=0) if name not in _TEXT_COLUMNS}
+    texts = dict.fromkeys(_TEXT_COLUMNS, str)
+    return pd.read_csv(file, dtype=texts, keep_default_na=False, na_values=gaps, low_memory=False)
 
 
 def gather_scores(output: Path, files: list[str]) -> None:

@@ -41,16 +41,18 @@ class Wiring:
         return job(f"{_SUITE}.own_data:prepare_own", name=name, table=table, truth=truth)
 
     def warm_up(self, wildcards: Any) -> str:
-        entries = [entry for entry in self.plan.entries.values() if entry.entrant.kind == "builtin"]
-        entrants = [asdict(entry.entrant) for entry in entries if not entry.environment]
-        return job(f"{_SUITE}.batches:warm_up", code="-", entrants=entrants)
+        entrant = vars(self._entry(wildcards).entrant)
+        return job(f"{_SUITE}.batches:warm_up", _simulation_code(), entrant=entrant)
 
     def _entry(self, wildcards: Any) -> Entry:
         return self.plan.entries[wildcards.method]
 
-    def data(self, wildcards: Any) -> list[str]:
-        file = self.plan.collections[wildcards.collection].file
-        return [file] if file else []
+    def batch_inputs(self, wildcards: Any) -> list[str]:
+        entry, data = self._entry(wildcards), self.plan.collections[wildcards.collection].file
+        files = [data] if data else []
+        if entry.entrant.warm_up and not entry.environment:
+            files.append(f"{self.plan.results}/runs/{entry.folder}/warmed")
+        return files
 
     def environment(self, wildcards: Any) -> str | None:
         file = self._entry(wildcards).environment
@@ -81,7 +83,10 @@ class Wiring:
         return min(math.ceil(worst) + 10, _LONGEST_JOB_MINUTES)
 
     def batch_files(self, wildcards: Any) -> list[str]:
-        parts = self.plan.parts(wildcards.study)
+        return self._batch_files(wildcards.study)
+
+    def _batch_files(self, study: str) -> list[str]:
+        parts = self.plan.parts(study)
         return [str(file) for part in parts for series in part.series for file in series.files]
 
     def score(self, wildcards: Any) -> str:
@@ -109,13 +114,14 @@ class Wiring:
     def figure_files(self, study: str) -> list[str]:
         return [f"{self.plan.results}/figures/{study}.{kind}" for kind in ("png", "pdf", "csv")]
 
-    def named_target(self, study: str) -> list[str]:
+    def target_files(self, study: str) -> list[str]:
+        """With its batches, or Snakemake would not miss the ones that a user deletes to redo."""
         if obstacle := self.plan.obstacle(study):
             raise InputError(f"Cannot build {study}. {obstacle}")
-        return self.figure_files(study)
+        return [*self.figure_files(study), self.scores_of(study), *self._batch_files(study)]
 
-    def all_figures(self, wildcards: Any) -> list[str]:
-        return [file for study in self.plan.targets for file in self.figure_files(study)]
+    def all_target_files(self, wildcards: Any) -> list[str]:
+        return [file for study in self.plan.targets for file in self.target_files(study)]
 
     def all_scores(self, wildcards: Any) -> list[str]:
         if not self.plan.targets:
@@ -126,14 +132,17 @@ class Wiring:
         return [f"{self.plan.results}/captions/{study}.txt" for study in self.plan.targets]
 
     def gather(self, wildcards: Any) -> str:
-        return job(f"{_SUITE}.score_files:gather_scores", files=self.all_scores(wildcards))
+        # Snakemake skips the report's own checks once an `ancient` input is to be remade, so a
+        # changed figure must reach the report by way of this job.
+        figures = digest(self._draw(study).encode() for study in self.plan.targets)
+        code = fingerprint(f"{_SUITE}.score_files") + figures
+        return job(f"{_SUITE}.score_files:gather_scores", code, files=self.all_scores(wildcards))
 
     def report(self, wildcards: Any) -> str:
-        figures = [self._draw(study).encode() for study in self.plan.targets]
         template = Path(__file__).with_name("report.html.j2").read_bytes()
         return job(
             f"{_SUITE}.report:write_report",
-            code=fingerprint(f"{_SUITE}.report") + digest([template, *figures]),
+            code=fingerprint(f"{_SUITE}.report") + digest([template]),
             results=str(self.plan.results),
             studies=self.plan.targets,
             left_out=self.plan.left_out,
