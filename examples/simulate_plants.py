@@ -1,6 +1,6 @@
 """Writes plants.csv: simulated seedlings whose soil fertility nobody measured.
 
-Fertility is higher in the east greenhouse. It drives four columns: leaf_nitrogen, chlorophyll,
+Fertility is higher at the east site. It drives four columns: leaf_nitrogen, chlorophyll,
 root_mass and height. The other edges are the ones written below.
 """
 
@@ -17,8 +17,8 @@ def noise(deviation):
     return random.normal(0, deviation, PLANTS)
 
 
-greenhouse = random.choice(["east", "west"], PLANTS)
-fertility = np.where(greenhouse == "east", 0.6, -0.6) + noise(0.8)
+site = random.choice(["east", "west"], PLANTS)
+fertility = np.where(site == "east", 0.6, -0.6) + noise(0.8)
 light = 12 + noise(1.5)
 water = 250 + noise(40)
 height = 10 + 1.5 * light + 3 * fertility + noise(2)
@@ -28,7 +28,7 @@ leaf_area = 20 + 2 * height + 0.1 * water + noise(6)
 table = pd.DataFrame(
     {
         "plant": [f"P{number + 1:03}" for number in range(PLANTS)],
-        "greenhouse": greenhouse,
+        "site": site,
         "light": light,
         "water": water,
         "leaf_nitrogen": 3 + 0.4 * fertility + noise(0.25),

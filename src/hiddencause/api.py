@@ -1,7 +1,6 @@
 """`discover`: from a user's table to a result."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from numbers import Integral
 from pathlib import Path
@@ -14,7 +13,7 @@ from hiddencause.fitting import check_settings, fit
 from hiddencause.methods.registry import find_method
 from hiddencause.result import Result
 from hiddencause.stability import measure_stability
-from hiddencause.tables.measurements import Measurements, select_measurements
+from hiddencause.tables.measurements import select_measurements
 from hiddencause.tables.reading import is_path, read_table
 
 
@@ -25,6 +24,7 @@ def discover(
     *,
     drop: str | Sequence[str] = (),
     sheet: str | None = None,
+    transpose: bool = False,
     bootstrap: int = 0,
     jobs: int | None = None,
     **params: Any,
@@ -38,6 +38,7 @@ def discover(
         seed: The same seed gives the same answer.
         drop: Columns to leave out.
         sheet: The sheet of a workbook; by default the largest.
+        transpose: Whether the rows are the variables, as in most gene expression files.
         bootstrap: How many resamples to refit, for the stability of each finding.
         jobs: Processes for those resamples; by default one for each core.
         params: The method's own settings, such as `equal_noise=True` for CDHC.
@@ -50,23 +51,19 @@ def discover(
     _require_count("jobs", 1 if jobs is None else jobs, 1)
     chosen = find_method(method)
     check_settings(chosen, params)
-    data = _measurements(table, sheet, [drop] if isinstance(drop, str) else list(map(str, drop)))
+    drop = [drop] if isinstance(drop, str) else list(map(str, drop))
+    data = select_measurements(read_table(table, sheet, transpose), drop)
+    annotations = data.annotations
+    if isinstance(table, pd.DataFrame) and not transpose:
+        # Hidden values must line up with the caller's own index, so labels stay columns.
+        annotations = table.loc[:, [str(name) not in data.variables for name in table]].copy()
     refit = partial(fit, chosen, seed=int(seed), params=params)
     network = refit(data.variables)
     stability = None
     if bootstrap:
         stability = measure_stability(refit, data.variables, network, bootstrap, seed, jobs)
     source = Path(table).expanduser().resolve() if is_path(table) else None
-    return Result(network, chosen.name, data.used_rows, data.annotations, stability, source)
-
-
-def _measurements(source: Any, sheet: str | None, drop: list[str]) -> Measurements:
-    data = select_measurements(read_table(source, sheet), drop)
-    if not isinstance(source, pd.DataFrame):
-        return data
-    # Hidden values must line up with the caller's own index, so labels go back to being columns.
-    others = source.loc[:, [str(name) not in data.variables for name in source.columns]]
-    return replace(data, annotations=others.copy())
+    return Result(network, chosen.name, data.used_rows, annotations, stability, source)
 
 
 def _require_count(name: str, value: Any, least: int) -> None:

@@ -14,6 +14,7 @@ from matplotlib.patches import FancyArrowPatch
 from hiddencause.naming import EDGE_MEANINGS, hidden_names
 from hiddencause.network import Edge, Network
 from hiddencause.placement import grid_shape, place
+from hiddencause.tables.phrases import printable
 
 #: Beyond this a picture shows only the confounders' children, or else the best connected.
 MAX_DRAWN = 150
@@ -156,7 +157,7 @@ def _drawable(network: Network) -> Network:
 
 
 def _label(name: str) -> str:
-    return textwrap.fill(str(name), 16, max_lines=3, placeholder="…")
+    return textwrap.fill(printable(name), 16, max_lines=3, placeholder="…")
 
 
 def _cell_aspect(labels: Sequence[str]) -> float:

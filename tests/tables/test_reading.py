@@ -121,6 +121,35 @@ def test_a_first_row_with_gaps_or_stray_text_is_still_data(tmp_path):
         assert list(table) == list(CLEAN) and len(table) == len(CLEAN) + 1
 
 
+def test_variables_in_rows(tmp_path, caplog):
+    path = saved(
+        tmp_path, NAMED.T.rename({"NA": "Na+"}).assign(about="text").to_csv(index_label="gene_id")
+    )
+    table = read_table(path, transpose=True)
+    assert_clean(table.rename_axis(columns=None).rename(columns={"Na+": "NA"}))
+    assert table.index[0] == "mouse 0" and "--transpose" not in caplog.text
+    read_table(path)
+    assert "--transpose" in caplog.text
+
+
+def test_a_sample_called_max_is_not_a_summary(tmp_path):
+    table = NAMED.assign(site="north").rename({"mouse 259": "Max"})
+    assert len(read_table(saved(tmp_path, table.to_csv()))) == len(table)
+
+
+@pytest.mark.parametrize("backend", ["numpy_nullable", "pyarrow"])
+def test_other_column_types(backend):
+    frame = CLEAN.assign(sample=NAMED.index, id=range(260)).convert_dtypes(dtype_backend=backend)
+    assert_clean(read_table(frame).astype(float))
+
+
+def test_sample_codes_keep_their_spelling(tmp_path):
+    padded = CLEAN.set_axis([f"{number:03}" for number in range(260)]).to_csv(index_label="id")
+    assert read_table(saved(tmp_path, padded.replace("\n", "\n,,,\n", 1))).index[7] == "007"
+    CLEAN.to_excel(tmp_path / "book.xlsx")
+    assert str(read_table(tmp_path / "book.xlsx").index[7]) == "7"
+
+
 def test_ranks_are_not_row_numbers():
     assert read_table(CLEAN.rank(method="first")).shape == CLEAN.shape
 
@@ -144,6 +173,7 @@ def test_the_callers_frame_is_left_alone():
     [
         ("", "is empty"),
         ("a,b\n", "no rows"),
+        ("a,b\n" + "x,y\n" * 20, "no rows of numbers"),
         ("a,b,a\n1,2,3\n4,5,7\n", "called 'a'"),
         (bytes(range(256)), "not text"),
         ("a\tb\n1,234\t5\n567\t6\n", "could be 1.234 or 1234"),

@@ -26,6 +26,7 @@ def add_command(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser]
         help="leave a column out (repeatable)",
     )
     add("--sheet", metavar="NAME", help="the sheet of a workbook (default: the largest)")
+    add("--transpose", action="store_true", help="the rows are variables and the columns samples")
 
     add = parser.add_argument_group("method").add_argument
     add("--method", default="cdhc", help="one that `hiddencause methods` lists (default: cdhc)")
@@ -77,7 +78,7 @@ def run(args: argparse.Namespace) -> None:
     for path, suffixes, _ in outputs:
         exports.check_output(path, suffixes, Path(args.table).expanduser())
 
-    options = ("table", "method", "seed", "drop", "sheet", "bootstrap", "jobs")
+    options = ("table", "method", "seed", "drop", "sheet", "transpose", "bootstrap", "jobs")
     for name, _ in args.set:
         if name in options:
             raise InputError(f"{name} is not a setting of a method; see `discover --help`.")

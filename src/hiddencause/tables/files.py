@@ -3,6 +3,7 @@
 import csv
 import io
 import logging
+import re
 import warnings
 from itertools import islice, zip_longest
 from pathlib import Path
@@ -23,6 +24,8 @@ _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _PARQUET = (".parquet", ".pq")
 _SEPARATORS = "\t;|, "
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+#: A code such as 007 must keep its spelling if it names a sample.
+_ZERO_PADDED = re.compile(r"0\d+")
 _HEAD_BYTES = 2_000_000
 
 
@@ -54,7 +57,13 @@ def _read_parquet(path: Path) -> pd.DataFrame:
     with parquet.ParquetFile(path, pre_buffer=False) as file:
         limits.check_shape(file.metadata.num_rows, file.metadata.num_columns)
         columns = file.read(use_pandas_metadata=True)
-    return columns.to_pandas(split_blocks=True, self_destruct=True)
+    table = columns.to_pandas(split_blocks=True, self_destruct=True)
+    # Saved row names become a column, as they are in every other format.
+    if table.index.names == [None] and table.index.dtype.kind != "O":
+        table.index = pd.RangeIndex(len(table))
+        return table
+    names = [name or "" for name in table.index.names]
+    return table.reset_index(names=names, allow_duplicates=True)
 
 
 def _read_workbook(path: Path, sheet: str | None) -> pd.DataFrame:
@@ -108,7 +117,9 @@ def _read_text(path: Path) -> tuple[pd.DataFrame, str | None]:
     if len(head) > 1 and (len(lines) > HEAD_ROWS or not whole):
         head.pop()  # It may have been cut.
     layout = find_layout(head)
-    decimal = decimal_mark(zip_longest(*head[layout.start :]), separator)
+    columns = list(zip_longest(*head[layout.start :], fillvalue=""))
+    decimal = decimal_mark(columns, separator)
+    padded = [at for at, cells in enumerate(columns) if any(map(_ZERO_PADDED.fullmatch, cells))]
     width = len(layout.names)
     with (
         io.TextIOWrapper(pa.input_stream(source), encoding) as text,
@@ -119,6 +130,7 @@ def _read_text(path: Path) -> tuple[pd.DataFrame, str | None]:
             sep=r"\s+" if separator == " " else separator,
             decimal=decimal or ".",
             names=range(width),
+            dtype=dict.fromkeys(padded, str),
             index_col=False,
             skiprows=layout.start,
             nrows=limits.MAX_CELLS // width + 1,

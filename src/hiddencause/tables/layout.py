@@ -43,9 +43,12 @@ def find_layout(head: Rows) -> Layout:
     head = head[: max(30, _HEAD_CELLS // width)]
     cells = [[*row, *[""] * (width - len(row))] for row in head]
     numbers = np.array([[is_number(cell) for cell in row] for row in cells])
+    if not numbers.any():
+        beginning = " ".join(cell for row in head for cell in _filled(row))[:40]
+        raise InputError(f"The table has no rows of numbers; it begins {beginning!r}.")
     texts = ~numbers & np.array([[not is_gap(cell) for cell in row] for row in cells])
     # Titles are at the top, so the lower half shows what each column holds.
-    middle = int(np.median(np.flatnonzero(numbers.any(axis=1)))) if numbers.any() else 0
+    middle = int(np.median(np.flatnonzero(numbers.any(axis=1))))
     numeric = numbers[middle:].sum(axis=0) > texts[middle:].sum(axis=0)
     number_count, text_count = numbers[:, numeric].sum(axis=1), texts[:, numeric].sum(axis=1)
 
@@ -123,8 +126,8 @@ def without_notes(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _is_note(row: Sequence[Any]) -> bool:
-    label = next((str(cell).strip() for cell in row if isinstance(cell, str)), "")
-    return not any(map(is_number, row)) or bool(_SUMMARY.fullmatch(label))
+    words = [cell for cell in _filled(row) if not (is_number(cell) or is_gap(cell))]
+    return not any(map(is_number, row)) or bool(_SUMMARY.fullmatch(" ".join(words)))
 
 
 def without_blank_rows(table: pd.DataFrame) -> pd.DataFrame:
@@ -157,7 +160,7 @@ def _name(cell: Any) -> str:
     # A spreadsheet stores the heading 2024 as 2024.0.
     if isinstance(cell, float):
         return "" if np.isnan(cell) else f"{cell:.15g}"
-    return "" if cell is None else str(cell).strip()
+    return "" if cell is None or cell is pd.NA else str(cell).strip()
 
 
 def _report(where: str, rows: Rows) -> None:

@@ -99,10 +99,9 @@ def _refuse_stray_text(columns: list[pd.Series]) -> None:
         )
         wrong = cells[cells.isin(stray)]
         if wrong.empty:
-            faults.append(f"{name!r} has another decimal mark than the rest")
-        else:
-            first = f"first {wrong.iloc[0][:30]!r} in row {wrong.index[0]}"
-            faults.append(f"{name!r} has {counted(len(wrong), 'such cell')}, {first}")
+            raise InputError(f"Column {name!r} must use the same decimal mark as the others.")
+        more = f" and in {len(wrong) - 1:,} more" if len(wrong) > 1 else ""
+        faults.append(f"{name!r} ({wrong.iloc[0][:30]!r} in row {wrong.index[0]}{more})")
     if faults:
         raise InputError(
             f"Columns of numbers hold text: {listed(faults, 6)}. Replace it with a number, "

@@ -16,7 +16,7 @@ from hiddencause.tables.files import read_file
 from hiddencause.tables.layout import HEAD_ROWS, without_blank_rows, without_totals
 from hiddencause.tables.limits import check_shape
 from hiddencause.tables.phrases import quoted
-from hiddencause.tables.spelling import decimal_mark, typed
+from hiddencause.tables.spelling import decimal_mark, is_number, typed
 
 logger = logging.getLogger(__name__)
 
@@ -25,14 +25,17 @@ _LABEL_NAME = re.compile(
     r"(sample|subject|patient|participant|record|case|row)([ _.-]?(id|no\.?|nr|number|name))?)"
     r"|.*[a-z]I[Dd]"
 )
+_VARIABLE_NAME = re.compile(
+    r"(gene|probe|protein|metabolite|feature|variable)s?([ _.-]?\w+)?", re.I
+)
 
 
 def is_path(source: Any) -> bool:
     return isinstance(source, str | os.PathLike)
 
 
-def read_table(source: Any, sheet: str | None = None) -> pd.DataFrame:
-    """Read a path, a DataFrame or an array, with one sample in each row.
+def read_table(source: Any, sheet: str | None = None, transpose: bool = False) -> pd.DataFrame:
+    """Read a path, a DataFrame or an array, with one sample in each row unless `transpose`.
 
     Columns that hold only numbers and gaps are numeric, and the others are left for the caller
     to judge. Row numbers and sample names become the index. A DataFrame keeps all of its rows.
@@ -41,7 +44,8 @@ def read_table(source: Any, sheet: str | None = None) -> pd.DataFrame:
         table, decimal = read_file(Path(source).expanduser(), sheet)
     else:
         table, decimal = _as_frame(source), None
-    table = _typed(_named(table), decimal)
+    written = _named(table)
+    table = _typed(written, decimal)
     if is_path(source):
         table = without_totals(without_blank_rows(table))
     if table.empty:
@@ -49,13 +53,30 @@ def read_table(source: Any, sheet: str | None = None) -> pd.DataFrame:
     labels = _label_columns(table)
     if labels:
         logger.warning("Took %s as labels of the rows, not as measurements.", quoted(labels))
-        return table.set_index(labels)
-    if is_path(source) and table.index.name is None and is_numeric_dtype(table.index):
-        return table.set_axis(pd.RangeIndex(1, len(table) + 1, name="row"))
+        kept = written if len(written) == len(table) else written[written.index.isin(table.index)]
+        index = kept[labels].convert_dtypes().set_index(labels).index
+        table = table.drop(columns=labels).set_axis(index)
+    elif is_path(source):
+        table = table.set_axis(pd.RangeIndex(1, len(table) + 1, name="row"))
+    if transpose:
+        return _transposed(table, decimal)
+    if _VARIABLE_NAME.fullmatch(str(table.index.name)):
+        logger.warning("Each row counts as a sample. If the rows are variables, use --transpose.")
     return table
 
 
+def _transposed(table: pd.DataFrame, decimal: str | None) -> pd.DataFrame:
+    check_shape(*table.shape[::-1])
+    descriptions = [name for name, cells in table.items() if not any(map(is_number, cells))]
+    if descriptions:
+        logger.warning("Left out %s: not numbers.", quoted(descriptions))
+    table = table.drop(columns=descriptions).set_axis(table.index.get_level_values(0))
+    return _typed(_named(table.T.rename_axis("sample")), decimal)
+
+
 def _as_frame(source: Any) -> pd.DataFrame:
+    if hasattr(source, "read"):
+        raise InputError("Give the file's path, not an open file.")
     if hasattr(source, "to_pandas"):
         source = source.to_pandas()
     if isinstance(source, np.ndarray) and source.ndim != 2 and not source.dtype.names:
@@ -85,6 +106,7 @@ def _named(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _typed(table: pd.DataFrame, decimal: str | None) -> pd.DataFrame:
+    table = table.copy(deep=False)
     texts = {name: cells.astype(object) for name, cells in table.items() if _is_untyped(cells)}
     try:
         decimal = decimal or decimal_mark(
@@ -132,4 +154,4 @@ def _counts_rows(cells: pd.Series) -> bool:
 
 
 def _are_codes(cells: pd.Series) -> bool:
-    return cells.nunique() > 2 and bool((cells.dropna() % 1 == 0).all())
+    return cells.nunique() > 2 and bool((cells.dropna().astype(float) % 1 == 0).all())
