@@ -1,7 +1,6 @@
 # The least that a Python method needs in an environment of its own. Copy it and add libraries.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.12
   - pandas

@@ -22,3 +22,13 @@ def test_methods_run_inside_their_environment(project):
     statuses = project.scores().groupby("method")["status"].agg(set).to_dict()
     assert statuses == {"function": {"ok"}, "command": {"ok"}, "outside": {"error"}}
     assert "Nothing to be done" in project.run("--sdm", "conda")
+
+
+@pytest.mark.skipif("HIDDENCAUSE_TEST_CONDA" not in os.environ, reason=".ci/conda runs this")
+def test_a_cdt_learner_runs_in_the_environment_made_for_it(project):
+    project.config["methods"] = ["cdt:RECI"]
+    project.config["method_settings"] = {"cdt:RECI": {"conda": "envs/cdt.yaml"}}
+    project.run("--sdm", "conda")
+    scores = project.scores()
+    assert list(scores["reason"]) == ["", ""]
+    assert scores["f1_skeleton"].min() > 0

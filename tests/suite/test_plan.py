@@ -86,6 +86,14 @@ def test_a_grid_joins_the_open_studies_only():
     assert "mine" not in {entry.family for entry in planned.studies["ablation"].entries}
 
 
+def test_scale_shrinks_the_share_of_slow_methods_too_but_no_real_data():
+    sweep = {"generator": "sparse", "rows": [50, 60], "count": 30, "fewer": {"dcd": 4, "fci": 0}}
+    planned = plan(scale=0.1, extra_datasets={"own": sweep})
+    entries = map(planned.lineup.builtin, ("ges", "dcd", "fci"))
+    assert [planned.size("own", entry) for entry in entries] == [6, 2, 0]
+    assert planned.size("sos") == 4
+
+
 def test_names_that_differ_get_folders_that_differ():
     names = ["a/b", "a_b", "a b", "A_b", "..", "<b>"]
     entries = plan(extra_methods=dict.fromkeys(names, {"python": "mine.py"})).lineup.extras

@@ -1,5 +1,6 @@
 """From the settings to studies and batches. The rules ask this module every question they have."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from hiddencause.methods import registry
 from hiddencause.suite.collection import Collection
 from hiddencause.suite.lineup import Entry, Lineup
 from hiddencause.suite.sections import unknown
-from hiddencause.suite.settings import CollectionSettings, Settings, StudySettings
+from hiddencause.suite.settings import Settings, StudySettings
 from hiddencause.suite.study import Part, Series
 
 #: How many data sets each published collection has.
@@ -129,17 +130,18 @@ class Plan:
     def size(self, collection: str, entry: Entry | None = None) -> int:
         """How many of a collection's data sets there are, or are offered to one method."""
         source = self.sources[collection]
-        count = self._count(source)
-        if entry:
-            count = min(count, source.fewer.get(entry.family, count))
-        return count * max(1, len(self.collections[collection].variants))
-
-    def _count(self, source: CollectionSettings) -> int:
         if source.generator:
             count = _DEFAULT_COUNT if source.count is None else source.count
-            return count and (self.settings.count or count)
-        available = _PUBLISHED_SIZES[source.published] if source.published else 1
-        return available if source.count is None else min(source.count, available)
+            count = count and (self.settings.count or count)
+        else:
+            available = _PUBLISHED_SIZES[source.published] if source.published else 1
+            count = available if source.count is None else min(source.count, available)
+        if entry:
+            count = min(count, source.fewer.get(entry.family, count))
+        if not source.generator:
+            return count
+        scaled = math.ceil(round(count * self.settings.scale, 6))
+        return scaled * len(self.collections[collection].variants)
 
     def parts(self, study: str) -> list[Part]:
         """Worked out once, since batches that finish during the run must not shift the plan."""

@@ -43,7 +43,11 @@ def open_session(config: Mapping[str, Any], workflow: Any) -> Wiring:
         for key, value in workflow.config_settings.config.items()
     ]
     uses_conda = any(way.name == "CONDA" for way in workflow.deployment_settings.deployment_method)
-    options = {"--sdm": ["conda"] * uses_conda, "--config": pairs, "--configfile": files}
+    options: dict[str, list] = {
+        "--sdm": ["conda"] * uses_conda,
+        "--config": pairs,
+        "--configfile": files,
+    }
     words = [
         str(word) for option, values in options.items() if values for word in (option, *values)
     ]

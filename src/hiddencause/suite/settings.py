@@ -165,6 +165,8 @@ class Settings(Section):
     method_under_test: str
     #: Replaces the `count` of every simulated collection.
     count: PositiveInt | None = None
+    #: Multiplies their counts, those of slow methods too, and rounds up.
+    scale: PositiveFloat = 1
     timeout: PositiveFloat
     memory: Megabytes
     batch: PositiveInt

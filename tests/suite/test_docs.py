@@ -1,0 +1,72 @@
+"""The examples of the suite's pages, as a reader would copy them."""
+
+import json
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+import yaml
+
+from hiddencause.datasets.download import FOLDER_VARIABLE
+from hiddencause.datasets.synthetic import simulate
+from hiddencause.network import Network
+from hiddencause.suite.settings import ExtraMethod, Settings, load_settings
+
+DOCS = Path(__file__).parents[2] / "docs"
+PAGES = ("suite.md", "adding-a-method.md", "cluster.md")
+
+
+def blocks(page):
+    return re.findall(r"^```(\w+)\n(.*?)^```", (DOCS / page).read_text(), re.DOTALL | re.MULTILINE)
+
+
+def follow(page, project, preamble=""):
+    """Save the blocks that begin with a file's name, and run the commands."""
+    for language, text in blocks(page):
+        if named := re.match(r"# (\S+\.\w+)\n", text):
+            (project.folder / named[1]).write_text(text)
+        elif language == "sh":
+            command = ["bash", "-ec", preamble + text]
+            subprocess.run(command, cwd=project.folder, env=project.environment, check=True)
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_configs_and_network_files_are_valid(page):
+    for language, text in blocks(page):
+        if language == "yaml":
+            assert load_settings(yaml.safe_load(text)) != load_settings({})
+        elif language == "json":
+            assert Network.from_dict(json.loads(text)).confounders
+
+
+def test_every_setting_and_study_is_documented():
+    text = "".join((DOCS / page).read_text() for page in PAGES)
+    keys = {*Settings.model_fields, *ExtraMethod.model_fields, *load_settings({}).studies}
+    assert not [key for key in keys if not re.search(rf"[`{{ ]{key}[`:=]", text)]
+
+
+@pytest.mark.slow
+def test_adding_a_method(project):
+    follow("adding-a-method.md", project)
+    scores = project.scores()
+    assert set(scores["method"]) == {"cdhc", "3off2", "mine", "oracle"}
+    assert set(scores["status"]) == {"ok"}
+    assert set(scores.loc[scores["method"] == "oracle", "f1_net"]) == {1}
+    assert "test of mine against" in (project.results / "report.html").read_text()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("page", ["suite.md", "cluster.md"])
+def test_the_long_runs_can_be_planned(page, project):
+    if FOLDER_VARIABLE not in os.environ:
+        pytest.skip(f"needs the real data in {FOLDER_VARIABLE}")
+    project.environment[FOLDER_VARIABLE] = str(Path(os.environ[FOLDER_VARIABLE]).absolute())
+    dataset = simulate("sparse", 0)
+    dataset.table.to_csv(project.folder / "genes.csv", index=False)
+    (project.folder / "genes.json").write_text(json.dumps(dataset.truth.to_dict()))
+    only_plan = 'hiddencause() { command hiddencause "$@" --dry-run --quiet rules >>plans; }\n'
+    follow(page, project, only_plan)
+    commands = sum(text.count("hiddencause run") for kind, text in blocks(page) if kind == "sh")
+    assert (project.folder / "plans").read_text().count("Building DAG") == commands
