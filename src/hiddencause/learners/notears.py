@@ -17,6 +17,7 @@ L1 = 0.1
 THRESHOLD = 0.3
 #: A weak constraint would let the first round forget a warm start.
 _WARM_RHO = 1e6
+_TIE_BREAK = 1e-4
 
 
 def notears(
@@ -38,7 +39,10 @@ def notears_weights(
 ) -> np.ndarray:
     """The solution W, before small weights are pruned."""
     root, size = np.ascontiguousarray(moments.root), moments.size
-    variances = moments.deviations**2
+    if np.allclose(moments.deviations / moments.deviations[0], 1):
+        # Between equal variances the two directions of an edge tie, and both shrink to zero.
+        root = root * np.linspace(1 + _TIE_BREAK, 1, size)
+    variances = (root**2).sum(axis=0)
 
     def solve(weights: np.ndarray, rho: float, alpha: float, _: int) -> tuple[np.ndarray, float]:
         weights = minimiser(

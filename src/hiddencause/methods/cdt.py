@@ -3,6 +3,7 @@
 import sys
 from contextlib import redirect_stdout
 from typing import Any
+from unittest.mock import patch
 
 import networkx as nx
 import numpy as np
@@ -26,21 +27,36 @@ def discover(
     table: pd.DataFrame, seed: int, learner: str, threshold: float = 0.5, **settings: Any
 ) -> Network:
     """`settings` go to the learner's constructor; `threshold` applies to SAM's edge scores."""
-    size = table.shape[1]
     numbered = pd.DataFrame(standard_scores(table))
     cdt.SETTINGS.NJOBS = 1
     np.random.seed(seed % 2**32)
     torch.manual_seed(seed)
     with redirect_stdout(sys.stderr):
-        if hasattr(cdt.causality.pairwise, learner):
-            skeleton = nx.Graph(ges(checked_moments(table)))
-            model = getattr(cdt.causality.pairwise, learner)(**settings)
-            graph = model.orient_graph(numbered, skeleton)
-            arcs = nx.to_numpy_array(graph, range(size), weight=None) > 0
-            # cdt drops an edge whose directions tie; it is still an edge.
-            arcs |= (nx.to_numpy_array(skeleton, range(size)) > 0) & ~arcs.T
+        if learner == "SAM":
+            scores = cdt.causality.graph.SAM(**settings).predict(numbered)
+            arcs = nx.to_numpy_array(scores, list(numbered)) > threshold
+            np.fill_diagonal(arcs, False)
         else:
-            graph = getattr(cdt.causality.graph, learner)(**settings).predict(numbered)
-            arcs = nx.to_numpy_array(graph, range(size)) > threshold
-    np.fill_diagonal(arcs, False)
+            dag = ges(checked_moments(table))
+            oriented = _oriented(learner, settings, numbered, nx.Graph(dag))
+            directed = nx.to_numpy_array(oriented, list(numbered), weight=None) > 0
+            # cdt drops an edge whose two directions tie; here it stays, undirected.
+            arcs = (dag | dag.T) & ~directed.T
     return Network.from_matrix(list(table), arcs)
+
+
+def _oriented(
+    learner: str, settings: dict[str, Any], table: pd.DataFrame, skeleton: nx.Graph
+) -> nx.DiGraph:
+    if learner == "CGNN":
+        # Its search calls this function by a name that networkx has dropped.
+        with patch.object(nx, "adj_matrix", nx.adjacency_matrix, create=True):
+            return cdt.causality.graph.CGNN(**settings).predict(table, skeleton)
+    model = _ANM if learner == "ANM" else getattr(cdt.causality.pairwise, learner)
+    return model(**settings).orient_graph(table, skeleton)
+
+
+class _ANM(cdt.causality.pairwise.ANM):
+    def anm_score(self, x: np.ndarray, y: np.ndarray) -> float:
+        """cdt subtracts a column from flat predictions, which makes both directions tie."""
+        return super().anm_score(x, y.ravel())

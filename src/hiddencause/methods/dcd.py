@@ -16,14 +16,15 @@ def discover(
     seed: int,
     standardise: bool = False,
     graphs: str = "bow-free",
-    restarts: int = 5,
+    restarts: int | None = None,
     l0: float = 0.05,
     threshold: float = 0.05,
 ) -> Network:
+    original, names = checked_moments(table), list(table)
     check_choice("graphs", graphs, ("bow-free", "ancestral"))
+    restarts = default_restarts(len(names)) if restarts is None else restarts
     check_between("restarts", restarts, 0)
     check_between("l0", l0, 0)
-    original, names = checked_moments(table), list(table)
     moments = original.standardised() if standardise else original
     fit = dcd(moments, seed, restarts, graphs == "ancestral", l0, threshold)
     if not standardise and not fit.weights.any() and not fit.confounded.any():
@@ -32,3 +33,8 @@ def discover(
     network = Network.from_matrix(names, weights != 0, weights)
     pairs = [Edge(names[a], names[b], "<->") for a, b in np.argwhere(np.triu(fit.confounded))]
     return replace(network, edges=(*network.edges, *pairs))
+
+
+def default_restarts(variables: int) -> int:
+    """One restart is erratic. The authors take five; small tables can afford more."""
+    return min(30, max(5, 300 // variables))

@@ -15,14 +15,21 @@ def checked_moments(table: pd.DataFrame) -> Moments:
     """The moments of a complete table in which no column is determined by the others."""
     values, names = table.to_numpy(dtype=float), table.columns
     rows, size = values.shape
+    if size < 2:
+        raise InputError("This method needs at least 2 columns.")
     if rows < size + 2:
         raise InputError(
             f"This method needs at least {size + 2:,} rows for {counted(size, 'column')}, and the "
             f"table has {rows:,}. Leave columns out, or use cdhc."
         )
     lowest, highest = values.min(axis=0), values.max(axis=0)
-    _refuse(names[~(np.isfinite(lowest) & np.isfinite(highest))], "missing or infinite values")
-    _refuse(names[lowest == highest], "one value only")
+    _refuse(
+        names[~(np.isfinite(lowest) & np.isfinite(highest))],
+        "missing or infinite values; fill or drop those rows",
+    )
+    _refuse(names[lowest == highest], "one value only; leave out such columns")
+    extreme = np.abs(np.log10(highest - lowest)) > 100
+    _refuse(names[extreme], "a range above 1e100 or below 1e-100; change their units")
     moments = Moments.of(values)
     root = moments.standardised().root
     for node in np.flatnonzero(root.diagonal() ** 2 < NEGLIGIBLE)[:1]:
@@ -54,4 +61,4 @@ def check_between(setting: str, value: float, low: float, high: float = np.inf) 
 
 def _refuse(names: pd.Index, fault: str) -> None:
     if len(names):
-        raise InputError(f"This method cannot use columns with {fault}: {quoted(names)}.")
+        raise InputError(f"This method cannot use {quoted(names)}, with {fault}.")

@@ -38,8 +38,8 @@ class Method:
 
 _CDHC = "hiddencause.methods.cdhc"
 _CDT_LEARNERS = {
-    ("SAM", "SAMv1"): ", an adversarial network.",
-    ("ANM", "BivariateFit", "CDS", "GNN", "IGCI", "RECI"): ", orienting the edges that GES finds.",
+    ("SAM",): ", an adversarial network.",
+    ("ANM", "BivariateFit", "CDS", "CGNN", "GNN", "IGCI", "RECI"): ", orienting GES's skeleton.",
 }
 
 METHODS = {
@@ -71,14 +71,14 @@ METHODS = {
             "fci",
             "hiddencause.methods.fci",
             "Independence tests alone, from causal-learn; marks confounded pairs.",
-            "Its time grows exponentially with the number of a variable's neighbours.",
+            "It gives up after a million tests, as it does on large dense graphs.",
             max_variables=200,
         ),
         Method(
             "dcd",
             "hiddencause.methods.dcd",
             "Directed edges and confounded pairs by continuous optimisation; depends on units.",
-            "Rewritten with another quasi-Newton solver, capped at 100 iterations a pass.",
+            "Ours has another solver, 100 iterations a pass, and extra restarts on small tables.",
             max_variables=200,
         ),
         Method(

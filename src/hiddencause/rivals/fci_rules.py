@@ -55,7 +55,8 @@ class _Graph(GeneralGraph):
     """A graph on a fixed skeleton, without the upkeep that the rules do not need."""
 
     def __init__(self, marks: np.ndarray) -> None:
-        super().__init__([_Node(str(node)) for node in range(len(marks))])
+        # Numbers, unlike strings, make the rules walk sets in the same order in every process.
+        super().__init__([GraphNode(node) for node in range(len(marks))])
         self.graph = marks.copy()
         self._adjacent = [[self.nodes[other] for other in np.flatnonzero(row)] for row in marks]
 
@@ -69,10 +70,6 @@ class _Graph(GeneralGraph):
         """The table of ancestors is never read."""
 
     reconstitute_dpath = adjust_dpath
-
-
-class _Node(GraphNode):
-    __hash__ = object.__hash__
 
 
 _ENDPOINTS = {end.value: end for end in (Endpoint.TAIL, Endpoint.ARROW, Endpoint.CIRCLE)}

@@ -1,5 +1,7 @@
 """GFCI and BOSS-FCI as the package tetrad-port runs them."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
@@ -20,7 +22,9 @@ def run_tetrad_port(table: pd.DataFrame, search: str, alpha: float, penalty: flo
     size = table.shape[1]
     # Edges come back as text, such as "X1 o-> X2", so names must hold no spaces.
     numbered = table.set_axis([f"X{node}" for node in range(size)], axis="columns")
-    run = TetradPort().run_gfci if search == "ges" else TetradPort().run_boss_fci
+    # Left to its default of -1, FGES stops adding edges at a node that has ⌈ln n⌉ of them.
+    gfci = partial(TetradPort().run_gfci, max_degree=size, faithfulness_assumed=False)
+    run = gfci if search == "ges" else TetradPort().run_boss_fci
     try:
         results, _ = run(numbered, alpha=alpha, penalty_discount=penalty)
     except (RuntimeError, ValueError) as error:
