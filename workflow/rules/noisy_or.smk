@@ -18,7 +18,7 @@ rule noisy_or_gather:
     input:
         lambda wildcards: [
             f"{RESULTS}/noisy_or/{wildcards.name}/{batch}.csv"
-            for batch in settings.noisy_or.batches(wildcards.name, settings.count)
+            for batch in settings.noisy_or.batches(wildcards.name)
         ],
     output:
         f"{RESULTS}/scores/noisy_or_{{name,accuracy|scaling|robustness}}.csv",

@@ -4,7 +4,7 @@ import numpy as np
 
 from hiddencause.noisy_or.contrasts import Estimate, causal_power, link_threshold
 from hiddencause.noisy_or.experiments import Experiments
-from hiddencause.noisy_or.likelihood import count_states
+from hiddencause.noisy_or.likelihood import StateCounts, count_states
 from hiddencause.noisy_or.model import Graph, NoisyOr
 from hiddencause.noisy_or.transforms import inverse, silence_table
 
@@ -22,12 +22,17 @@ def id_links(experiments: Experiments, order: np.ndarray) -> Estimate:
 
 def id_disturbances(experiments: Experiments, graph: Graph) -> NoisyOr:
     """Solve the proof's triangular system for P(E), from the passive rows alone."""
+    solution = solve_passive(count_states(experiments, graph.order), graph)
+    return NoisyOr.from_positions(graph, solution / solution.sum())
+
+
+def solve_passive(experiments: list[StateCounts], graph: Graph) -> np.ndarray:
+    """How many passive rows had each state of the disturbances, by position."""
     passive = np.zeros(1 << len(graph.order))
-    for randomised, states, counts in count_states(experiments, graph.order):
+    for randomised, states, counts in experiments:
         if not randomised.any():
             passive[states] = counts
-    solution = inverse(passive, silence_table(graph.strengths())).clip(min=0)
-    return NoisyOr.from_positions(graph, solution / solution.sum())
+    return inverse(passive, silence_table(graph.strengths())).clip(min=0)
 
 
 def ec_links(experiments: Experiments, order: np.ndarray) -> Estimate:

@@ -5,8 +5,9 @@ covariance of their disturbances in every experiment that leaves both variables 
 """
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from hiddencause.noisy_or.contrasts import Estimate, critical_z
+from hiddencause.noisy_or.contrasts import MAX_POWER, Estimate, critical_z
 from hiddencause.noisy_or.experiments import Experiments
 
 #: The chance of any false pair in a whole table.
@@ -21,18 +22,18 @@ def dependent_pairs(
     """Two variables, the correlation of their disturbances and its z; clearest first."""
     links, size = estimate.graph.links, len(experiments.variables)
     rate_errors = np.minimum(estimate.errors / (1 - np.abs(links)), 1)
-    parents = [np.flatnonzero(column) for column in links.T]
+    # A link of several standard errors can go unnoticed.
+    rate_errors[links == 0] *= 1.4
+    rate_errors[np.abs(links) >= MAX_POWER] = 1
+    if_on, if_off = (csr_array(-np.log1p(-np.maximum(sign * links.T, 0))) for sign in (1, -1))
     stride = 1 + int(experiments.sizes.sum()) * size // _MAX_CELLS
 
     products, squares, with_values, rows = np.zeros((4, size, size))
     sums = np.zeros(size)
-    # How each summed product moves with λ of each link into j.
-    slopes = [np.zeros((size, len(each))) for each in parents]
     for randomised, values, weights in experiments:
         values, weights = values[:, ::stride], weights[::stride]
         alone, total = ~randomised, weights.sum()
-        active = [values[each] == (links[each, j, None] > 0) for j, each in enumerate(parents)]
-        rates = [-np.log1p(-np.abs(links[each, j])) @ active[j] for j, each in enumerate(parents)]
+        rates = if_on @ values + if_off @ ~values
         undisturbed = np.exp(np.minimum(rates, 20)) * ~values * alone[:, None]
         centred = undisturbed - (undisturbed @ weights / total)[:, None]
         weighted = centred * weights
@@ -41,8 +42,6 @@ def dependent_pairs(
         rows += total * np.outer(alone, alone)
         with_values += weighted @ values.T
         sums += undisturbed @ weights
-        for target in np.flatnonzero(alone):
-            slopes[target] += weighted @ (active[target] * undisturbed[target]).T
 
     rows = np.maximum(rows, 1)
     off = sums / rows.diagonal()  # P(E_j = 0)
@@ -50,11 +49,7 @@ def dependent_pairs(
     # Z is skewed, so a few missing extremes would shrink the first estimate unfairly.
     sampling = np.maximum(squares / rows, np.outer(*[covariance.diagonal()] * 2)) / rows
     # An error in a link into j, or a link into j that was missed, imitates confounding.
-    from_links = np.array(
-        [slopes[j] ** 2 @ rate_errors[at, j] ** 2 for j, at in enumerate(parents)]
-    )
-    from_links /= rows**2
-    from_links += ((with_values / rows) ** 2 @ (off * rate_errors * (links == 0)) ** 2).T
+    from_links = (with_values / rows) ** 2 @ (off * rate_errors) ** 2
     z = covariance / np.sqrt(sampling + from_links + from_links.T + 1e-300)
     spread = np.sqrt(np.maximum(off * (1 - off), 1e-12))
     correlation = (covariance / np.outer(spread, spread)).clip(-1, 1)

@@ -9,8 +9,10 @@ import numpy as np
 from hiddencause.compiled import kernel
 from hiddencause.errors import InputError
 from hiddencause.noisy_or.experiments import NOBODY, Experiments
-from hiddencause.noisy_or.model import MAX_STRENGTH, Graph
+from hiddencause.noisy_or.model import Graph
 
+#: Contrasts stop here: behind a link that always fires, the disturbance could never be seen.
+MAX_POWER = 0.99
 #: The chance, over all pairs, of refusing data from an acyclic system as cyclic.
 _CYCLE_ALPHA = 1e-4
 
@@ -57,10 +59,11 @@ def _mantel_haenszel(strata: np.ndarray) -> tuple[float, float, float]:
             null_variance += n0 * n1 * zeros * (rows - zeros) / (rows**2 * (rows - 1))
             spread += (n0 * n1 * zeros - a0 * a1 * rows) / rows**2
     if null_variance <= 0:
-        return 0.0, 0.0, np.inf
+        # A target that is never 1 shows that nothing fires; one that is never 0 shows nothing.
+        return 0.0, 0.0, 1 / zeros_if_off if zeros_if_off > 0 else np.inf
     difference = zeros_if_off - zeros_if_on
     larger, smaller = max(zeros_if_off, zeros_if_on), min(zeros_if_off, zeros_if_on)
-    power = max(-MAX_STRENGTH, min(difference / larger, MAX_STRENGTH))
+    power = max(-MAX_POWER, min(difference / larger, MAX_POWER))
     # Greenland and Robins' variance of a pooled ratio; half a row stands in for an empty cell.
     error = np.sqrt(spread * max(smaller, 0.5) / larger**3)
     return power, difference / np.sqrt(null_variance), error

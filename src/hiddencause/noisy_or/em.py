@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from hiddencause.noisy_or.conditioning import solve_passive
 from hiddencause.noisy_or.information import terms_up_to
 from hiddencause.noisy_or.likelihood import Likelihood
 from hiddencause.noisy_or.model import MAX_STRENGTH, Graph, NoisyOr
@@ -65,8 +66,7 @@ def climb(
     Two EM steps show a direction, and SQUAREM (Varadhan and Roland, 2008) leaps along it. A leap
     that scores worse than the first step is discarded, so the objective never falls.
     """
-    nothing_on = np.eye(1, 1 << len(start.order))[0]
-    current = starting_strengths(start, free), switch_on(nothing_on, np.full(len(start.order), 0.3))
+    current = starting_strengths(start, free), _starting_disturbances(likelihood, start)
     longest_leap = 4.0
     while True:
         objective, first = em_step(likelihood, current, free)
@@ -81,6 +81,14 @@ def climb(
             current, longest_leap = second, max(1.0, leap / 2)
         elif leap == longest_leap:
             longest_leap *= 2
+
+
+def _starting_disturbances(likelihood: Likelihood, start: Graph) -> np.ndarray:
+    """ID's solution where the passive rows are plentiful, else independent disturbances."""
+    size = len(start.order)
+    independent = switch_on(np.eye(1, 1 << size)[0], np.full(size, 0.3))
+    blend = solve_passive(likelihood.experiments, start) + 100 * 2**size * independent
+    return blend / blend.sum()
 
 
 def em_step(

@@ -29,8 +29,7 @@ def fit(table: Any, method: str | None = None, *, sheet: str | None = None) -> F
     effects = total_effects(experiments)
     refuse_cycles(effects, experiments.variables)
     learned = learn(experiments, causal_order(effects), method)
-    free_fit = learned.model if learned.method == "em" else None
-    adequacy = check_adequacy(experiments, learned.estimate.graph, effects, free_fit)
+    adequacy = check_adequacy(experiments, learned.estimate.graph, effects, learned.free_fit)
     if adequacy.findings:
         logger.warning("Noisy-OR does not fit these data. %s", adequacy.findings[0])
     return FittedModel(experiments, learned, adequacy)

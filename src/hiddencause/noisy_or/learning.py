@@ -31,6 +31,8 @@ class Learned:
     model: NoisyOr | None = None
     #: Why this method was used.
     reason: str = "It was asked for."
+    #: The best model with an unrestricted P(E), if one was fitted on the way.
+    free_fit: NoisyOr | None = None
 
 
 def check_method(method: str, variables: int) -> None:
@@ -49,7 +51,8 @@ def learn(experiments: Experiments, order: np.ndarray, method: str | None) -> Le
     if method == "ec":
         return Learned(method, ec)
     learner = EM if method == "em" else Pairwise
-    return Learned(method, *fit_supported(learner(Likelihood(experiments, order)), ec))
+    estimate, model = fit_supported(learner(Likelihood(experiments, order)), ec)
+    return Learned(method, estimate, model, free_fit=model if method == "em" else None)
 
 
 def _learn_what_rows_support(experiments: Experiments, ec: Estimate) -> Learned:
@@ -62,20 +65,32 @@ def _learn_what_rows_support(experiments: Experiments, ec: Estimate) -> Learned:
         return Learned("ec", ec, reason=reason)
 
     likelihood = Likelihood(experiments, ec.graph.order)
-    amount = f"{rows:,.0f} rows are %s for all {2**size:,} states of the disturbances"
+    states = f"for all {2**size:,} states of the disturbances"
     if _rows_are_ample(rows, size):
-        return Learned("em", *fit_supported(EM(likelihood), ec), amount % "enough" + ".")
+        return _em_unless_contradicted(experiments, likelihood, ec, f"The rows suffice {states}.")
 
     estimate, model = fit_supported(Pairwise(likelihood), ec)
     em_is_usable = rows >= _FEWEST_ROWS * 2**size
     if agreement_with_contrasts(experiments, model.graph) > 0.02 and not (
         em_is_usable and _misses_frequencies(experiments, model)
     ):
-        return Learned("pairwise", estimate, model, amount % "too few" + ".")
-    failed = ", but a pairwise fit contradicts the experiments."
+        return Learned("pairwise", estimate, model, f"The rows are too few {states}.")
+    failed = "and a pairwise fit contradicts the experiments."
     if em_is_usable:
-        return Learned("em", *fit_supported(EM(likelihood), ec), amount % "barely enough" + failed)
-    return Learned("ec", ec, reason=amount % "too few" + failed)
+        reason = f"The rows just suffice {states}, {failed}"
+        return _em_unless_contradicted(experiments, likelihood, ec, reason)
+    return Learned("ec", ec, reason=f"The rows are too few {states}, {failed}")
+
+
+def _em_unless_contradicted(
+    experiments: Experiments, likelihood: Likelihood, ec: Estimate, reason: str
+) -> Learned:
+    """Where noisy-OR does not hold, EM's links can be anything; EC's are still real effects."""
+    learner = EM(likelihood)
+    estimate, model = fit_supported(learner, ec)
+    if agreement_with_contrasts(experiments, model.graph, learner.weakening) < 1e-4:
+        return Learned("ec", ec, reason="EM's links contradict the experiments.", free_fit=model)
+    return Learned("em", estimate, model, reason, free_fit=model)
 
 
 def _misses_frequencies(experiments: Experiments, model: NoisyOr) -> bool:

@@ -13,8 +13,8 @@ import numpy as np
 
 from hiddencause.noisy_or.transforms import forward, reorder, silence_table
 
-#: Estimates stop here: behind a link that always fires, the disturbance could never be seen.
-MAX_STRENGTH = 0.99
+#: Likelihood estimates stop here, so that no row is impossible.
+MAX_STRENGTH = 1 - 1e-6
 
 
 @dataclass(frozen=True, eq=False)

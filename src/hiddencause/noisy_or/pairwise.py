@@ -19,8 +19,9 @@ from hiddencause.noisy_or.transforms import mix_bits
 _BASIS = np.array([[1, -(3**-0.5)], [1, 3**0.5]])
 _SINGLE_TERM_START = -0.48
 #: The log-likelihood that a step must gain for the search to go on.
-_SMALLEST_GAIN = 0.003
-_ROUGH_GAIN = 0.3
+_SMALLEST_GAIN = 0.03
+#: The same while terms are still being added.
+_ROUGH_GAIN = 1.0
 _MAX_ROUNDS = 4
 _HIGHEST_DEGREE = 4
 #: Low, because a needless term costs almost nothing and a missing one biases the links.

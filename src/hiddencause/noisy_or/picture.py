@@ -30,11 +30,20 @@ def draw_model(
         *(Edge(pair.first, pair.second, "<->") for pair in confounding.itertuples()),
     ]
     network = Network(tuple(variables), tuple(edges))
+    linked = set(map(frozenset, zip(links["source"], links["target"], strict=True)))
+
+    def style(edge: Edge) -> dict[str, Any]:
+        if edge.weight is not None:
+            return (_ON if edge.weight > 0 else _OFF) | {"linewidth": 0.4 + 3 * abs(edge.weight)}
+        # A pair may be both linked and confounded, and one line would hide the other.
+        is_linked = {edge.source, edge.target} in linked
+        return _HIDDEN | ({"connectionstyle": "arc3,rad=0.37"} if is_linked else {})
+
     if isinstance(where, Axes):
         ax = where
-        draw(network, ax, edge_style=_style)
+        draw(network, ax, edge_style=style)
     else:
-        ax = picture(network, where, edge_style=_style).axes[0]
+        ax = picture(network, where, edge_style=style).axes[0]
     meanings = (
         ("fires when its source is 1", _ON),
         ("fires when its source is 0", _OFF),
@@ -51,9 +60,3 @@ def draw_model(
         title_fontsize=8,
     )
     return ax.get_figure(root=True)  # type: ignore[return-value]
-
-
-def _style(edge: Edge) -> dict[str, Any]:
-    if edge.weight is None:
-        return _HIDDEN
-    return (_ON if edge.weight > 0 else _OFF) | {"linewidth": 0.4 + 3 * abs(edge.weight)}

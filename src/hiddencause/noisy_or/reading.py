@@ -10,10 +10,12 @@ import pandas as pd
 from hiddencause.errors import InputError
 from hiddencause.noisy_or.experiments import Experiments
 from hiddencause.tables.phrases import counted, quoted
-from hiddencause.tables.reading import read_table
+from hiddencause.tables.reading import is_path, read_table
+from hiddencause.tables.spelling import is_gap
 
 INTERVENED = "intervened"
 MAX_VARIABLES = 1000
+_READ_AS_EMPTY = {"NA", "N/A", "n/a", "None", "NULL", "null", "NaN", "nan"}
 _TRUTH_VALUES = {"0": False, "false": False, "no": False, "1": True, "true": True, "yes": True}
 
 
@@ -28,6 +30,10 @@ def read_experiments(source: Any, sheet: str | None = None) -> Experiments:
         )
     variables = [name for name in table if name != marks[0]]
     require_variable_count(len(variables))
+    if is_path(source) and (vanishing := _READ_AS_EMPTY.intersection(variables)):
+        raise InputError(
+            f"Rename the column {quoted(vanishing)}: under {INTERVENED!r} it would read as empty."
+        )
     values = np.array([_binary_column(table[name]) for name in variables])
 
     codes, labels = pd.factorize(table[marks[0]], use_na_sentinel=False)
@@ -85,7 +91,9 @@ def _binary_column(column: pd.Series) -> np.ndarray:
 def _randomised_set(label: Any, variables: Sequence[str]) -> tuple[int, ...]:
     """Split at '+', except where it is part of a name such as CD4+."""
     text, known = _text(label), set(variables)
-    pieces, chosen = text.split("+") if text else [], set()
+    if is_gap(text) and text not in known:
+        return ()
+    pieces, chosen = text.split("+"), set()
     while pieces:
         longest = min(len(pieces), 1 + max(name.count("+") for name in variables))
         joined = ["+".join(pieces[:length]).strip() for length in range(longest, 0, -1)]

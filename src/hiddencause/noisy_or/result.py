@@ -77,7 +77,11 @@ class FittedModel:
     @property
     def untested(self) -> list[tuple[str, str]]:
         """The (source, target) pairs on which no row sheds light; they may be linked or not."""
-        blind = np.isinf(self._estimate.errors) & (self._estimate.graph.links == 0)
+        graph, data = self._estimate.graph, self._experiments
+        blind = np.isinf(self._estimate.errors) & (graph.links == 0)
+        # A variable that is never 0 by itself may stand anywhere in the order.
+        ever_off = np.any([(~values).any(axis=1) & ~chosen for chosen, values, _ in data], axis=0)
+        blind |= ~ever_off & ~np.eye(len(blind), dtype=bool)
         return [(self.variables[i], self.variables[j]) for i, j in np.argwhere(blind)]
 
     @property

@@ -1,15 +1,19 @@
 """Which links the likelihood supports, how precisely, and whether to believe it."""
 
+from math import comb
+
 import numpy as np
 from scipy.special import chdtrc
 
 from hiddencause.noisy_or.conditioning import first_steps
-from hiddencause.noisy_or.contrasts import Estimate, causal_power, critical_z
+from hiddencause.noisy_or.contrasts import MAX_POWER, Estimate, causal_power, critical_z
 from hiddencause.noisy_or.em import EM
 from hiddencause.noisy_or.experiments import Experiments
 from hiddencause.noisy_or.information import newton_step
+from hiddencause.noisy_or.likelihood import Likelihood
 from hiddencause.noisy_or.model import MAX_STRENGTH, Graph, NoisyOr
 from hiddencause.noisy_or.pairwise import Pairwise
+from hiddencause.noisy_or.transforms import reorder
 
 #: The chance of any false link in a whole graph.
 _ALPHA = 0.02
@@ -41,12 +45,28 @@ def fit_supported(learner: EM | Pairwise, ec: Estimate) -> tuple[Estimate, Noisy
             break
         start = Graph(order, np.zeros_like(ec.errors))
         start.links[pairs] = signs * np.minimum(-np.expm1(-np.abs(rates)), MAX_STRENGTH)
-        model = learner.fit(start, start.strengths() > 0)
+        proposal = learner.fit(start, start.strengths() > 0)
+        # The step is only a linear guess, and a poor one where noisy-OR does not hold.
+        if _merit(learner.likelihood, proposal) < _merit(learner.likelihood, model):
+            break
+        model = proposal
     errors = np.zeros_like(ec.errors)
     errors[pairs] = (1 - np.abs(model.graph.links[pairs])) * np.sqrt(variances)
     # The likelihood includes the contrast, so it cannot truly know less.
     errors = np.where(errors < np.minimum(1, ec.errors), errors, ec.errors)
     return Estimate(model.graph, np.hypot(errors, learner.weakening)), model
+
+
+def _threshold(pairs: int) -> float:
+    return critical_z(_ALPHA / pairs)
+
+
+def _merit(likelihood: Likelihood, model: NoisyOr) -> float:
+    """The log-likelihood, less what each link must gain in order to be significant."""
+    graph = model.graph
+    expected = likelihood.expect(graph.strengths(), reorder(model.disturbances, graph.order))
+    price = _threshold(comb(len(graph.order), 2)) ** 2 / 2
+    return expected.log_likelihood - price * np.count_nonzero(graph.links)
 
 
 def _eliminate(
@@ -57,7 +77,7 @@ def _eliminate(
     Two links that could stand in for each other both look weak until one has gone. Returns the
     rates, and each one's variance at the end or when it was dropped.
     """
-    threshold = critical_z(_ALPHA / len(rates))
+    threshold = _threshold(len(rates))
     kept, variances = np.ones(len(rates), dtype=bool), covariance.diagonal().copy()
     while True:
         z = np.abs(rates) / np.sqrt(variances)
@@ -72,13 +92,16 @@ def _eliminate(
         variances[kept] = covariance.diagonal()[kept]
 
 
-def agreement_with_contrasts(experiments: Experiments, graph: Graph) -> float:
-    """The p-value of the links against their randomised contrasts, which assume nothing of P(E)."""
+def agreement_with_contrasts(experiments: Experiments, graph: Graph, slack: float = 0) -> float:
+    """The p-value of the links against their randomised contrasts, which assume nothing of P(E).
+
+    `slack` is an error that the links are known to have.
+    """
     ancestors, squares = graph.ancestors(), []
     for source, target in np.argwhere(graph.links).tolist():
         blockers = first_steps(graph.links[source], ancestors[target])
         power, _, error = causal_power(experiments, source, target, blockers)
         # An empty cell gives the extreme power and an error that means little.
-        if np.isfinite(error) and abs(power) < MAX_STRENGTH:
-            squares.append(((power - graph.links[source, target]) / error) ** 2)
+        if np.isfinite(error) and abs(power) < MAX_POWER:
+            squares.append((power - graph.links[source, target]) ** 2 / (error**2 + slack**2))
     return float(chdtrc(len(squares), sum(squares))) if squares else 1.0

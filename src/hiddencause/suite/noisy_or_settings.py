@@ -50,10 +50,10 @@ class NoisyOrSettings(Section):
     scaling: Scaling = Scaling()
     robustness: Robustness = Robustness()
 
-    def batches(self, study: str, count: int | None) -> list[str]:
-        """The model numbers of each job, as `start-stop`. `count` replaces the study's own."""
+    def batches(self, study: str) -> list[str]:
+        """The model numbers of each job, as `start-stop`."""
         own: _Study = getattr(self, study)
-        models = count or own.models
+        models = own.models
         return [
             f"{start}-{min(start + own.batch, models)}" for start in range(0, models, own.batch)
         ]

@@ -1,0 +1,66 @@
+"""The three studies, from their jobs to their figures, and the poster's findings."""
+
+from importlib import import_module
+
+import pytest
+
+from hiddencause.figures.contract import Runs
+from hiddencause.suite.noisy_or import run_batch
+from hiddencause.suite.noisy_or_settings import NoisyOrSettings
+from hiddencause.suite.score_files import read_scores
+
+
+def run(tmp_path, study, numbers, timeout=60, **sizes):
+    run_batch(tmp_path / "scores.csv", study, numbers, sizes, timeout, memory=4000)
+    return read_scores(tmp_path / "scores.csv")
+
+
+def drawn_means(study, scores, metric, by):
+    rendered = import_module(f"hiddencause.figures.noisy_or_{study}").figure(Runs(scores))
+    assert "No run failed" in rendered.caption
+    return rendered.numbers.query("metric == @metric").set_index(by)["mean"]
+
+
+def test_em_beats_ec_which_beats_id(tmp_path):
+    scores = run(tmp_path, "accuracy", [0, 15], variables=6, rows=[1000])
+    for metric in ("link_rmse", "total_variation"):
+        means = drawn_means("accuracy", scores, metric, "method")
+        assert means["em"] < means["ec"] < means["id"]
+
+
+def test_more_rows_leave_ec_fewer_missing_links(tmp_path):
+    scores = run(tmp_path, "scaling", [0, 3], variables=[30], rows=[500, 10_000])
+    missing = drawn_means("scaling", scores, "missing_links", "rows")
+    assert missing[10_000] < 3 < missing[500]
+
+
+def test_confounding_hurts_the_bayesian_network_and_interaction_hurts_em(tmp_path):
+    sizes = {"variables": 5, "rows": 5000, "confounding": [0, 1], "interaction": [0, 1]}
+    scores = run(tmp_path, "robustness", [0, 5], **sizes)
+    error = drawn_means(
+        "robustness", scores, "total_variation", ["method", "confounding", "interaction"]
+    )
+    assert max(error["bn", 0, 1], error["em", 1, 0]) < 0.02
+    assert min(error["bn", 1, 0], error["em", 0, 1]) > 0.05
+
+
+def test_a_model_does_not_depend_on_its_batch(tmp_path):
+    whole = run(tmp_path, "scaling", [0, 3], variables=[5, 8], rows=[300])
+    part = run(tmp_path, "scaling", [2, 3], variables=[8], rows=[300])
+    assert (
+        part["link_rmse"].item() == whole.set_index("dataset")["link_rmse"][part["dataset"].item()]
+    )
+
+
+def test_a_failed_run_is_a_row_scored_as_no_links(tmp_path, monkeypatch):
+    monkeypatch.setattr("hiddencause.suite.noisy_or._load", lambda: lambda *arguments: 1 / 0)
+    scores = run(tmp_path, "accuracy", [0, 1], variables=4, rows=[50])
+    assert set(scores["status"]) == {"error"}
+    assert scores["missing_links"].tolist() == scores["true_links"].tolist()
+
+
+def test_batches_cover_the_models_once():
+    settings = NoisyOrSettings(scaling={"models": 25, "batch": 10})
+    assert settings.batches("scaling") == ["0-10", "10-20", "20-25"]
+    with pytest.raises(ValueError, match="Did you mean 'models'"):
+        NoisyOrSettings(scaling={"modles": 3})
