@@ -84,7 +84,7 @@ def test_spellings_and_formats_give_the_same_answer(model, table, tmp_path, word
         ("damp", 0.5, "holds '0.5'"),
         ("damp", "maybe", "holds 'maybe'"),
         ("damp", None, "row 7 is empty"),
-        ("intervened", "shade+Damp", "Unknown variable 'Damp'.*Did you mean 'damp'"),
+        ("intervened", "shade+dump", "Unknown variable 'dump'.*Did you mean 'damp'"),
     ],
 )
 def test_bad_cells_are_named(table, column, cell, message):
@@ -92,6 +92,15 @@ def test_bad_cells_are_named(table, column, cell, message):
     table.loc[7, column] = cell
     with pytest.raises(InputError, match=message):
         fit(table)
+
+
+def test_remarks_are_left_out_and_named_but_a_variable_never_is(model, table, caplog):
+    table["intervened"] = table["intervened"].str.upper()
+    noted = table.assign(remarks="checked", tray=table.index % 12, unused=None)
+    assert fit(noted).to_dict() == model.to_dict()
+    assert "Left out 'remarks', 'tray' and 'unused'" in caplog.text
+    with pytest.raises(InputError, match="'damp' is not binary"):
+        fit(table.assign(damp=table["damp"].map({0: "dry", 1: "wet"})))
 
 
 def test_other_refusals(table, tmp_path):

@@ -87,7 +87,7 @@ def _greedy_cover(uncovered: np.ndarray, at_once: int) -> list[list[int]]:
             # Two variables that are randomised together cover neither of their pairs.
             gains -= left[best] + left[:, best]
             gains[best] = 0
-        left[np.ix_(chosen, np.setdiff1d(np.arange(len(left)), chosen))] = 0
+        left[np.ix_(np.array(chosen), np.setdiff1d(np.arange(len(left)), chosen))] = 0
         design.append(sorted(chosen))
     return design
 

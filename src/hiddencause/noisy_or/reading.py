@@ -1,6 +1,7 @@
 """A user's table as experiments: binary columns, and `intervened` to say what was randomised."""
 
 import difflib
+import logging
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,6 +13,8 @@ from hiddencause.noisy_or.experiments import Experiments
 from hiddencause.tables.phrases import counted, quoted
 from hiddencause.tables.reading import is_path, read_table
 from hiddencause.tables.spelling import is_gap
+
+logger = logging.getLogger(__name__)
 
 INTERVENED = "intervened"
 MAX_VARIABLES = 1000
@@ -28,16 +31,22 @@ def read_experiments(source: Any, sheet: str | None = None) -> Experiments:
             f"The table needs one column called {INTERVENED!r}: the variables that were randomised "
             f"in each row, joined by '+', or nothing. Its columns are {quoted(table)}."
         )
-    variables = [name for name in table if name != marks[0]]
-    require_variable_count(len(variables))
-    if is_path(source) and (vanishing := _READ_AS_EMPTY.intersection(variables)):
+    columns = [name for name in table if name != marks[0]]
+    if is_path(source) and (vanishing := _READ_AS_EMPTY.intersection(columns)):
         raise InputError(
             f"Rename the column {quoted(vanishing)}: under {INTERVENED!r} it would read as empty."
         )
+    codes, labels = pd.factorize(table[marks[0]], use_na_sentinel=False)
+    named = [_randomised_names(label, columns) for label in labels]
+
+    remarks = [name for name in set(columns).difference(*named) if _is_remark(table[name])]
+    if remarks:
+        logger.warning("Left out %s: neither binary nor ever randomised.", quoted(sorted(remarks)))
+    variables = [name for name in columns if name not in remarks]
+    require_variable_count(len(variables))
     values = np.array([_binary_column(table[name]) for name in variables])
 
-    codes, labels = pd.factorize(table[marks[0]], use_na_sentinel=False)
-    sets = [_randomised_set(label, variables) for label in labels]
+    sets = [tuple(sorted(map(variables.index, names))) for names in named]
     numbers = {chosen: number for number, chosen in enumerate(sorted(set(sets)))}
     experiment = np.array([numbers[chosen] for chosen in sets])[codes]
     rows = np.split(np.argsort(experiment, kind="stable"), np.bincount(experiment).cumsum()[:-1])
@@ -55,15 +64,28 @@ def truth_value(cell: Any) -> bool | None:
     return _TRUTH_VALUES.get(_text(cell).lower())
 
 
-def find_variable(name: Any, variables: Sequence[str], where: str) -> int:
-    if str(name) not in variables:
-        by_lower_case = {each.lower(): each for each in variables}
-        close = difflib.get_close_matches(str(name).lower(), by_lower_case, n=1)
-        hint = f" Did you mean {by_lower_case[close[0]]!r}?" if close else ""
-        raise InputError(
-            f"Unknown variable {str(name)!r} {where}.{hint} The variables are {quoted(variables)}."
-        )
-    return variables.index(str(name))
+def find_variable(name: Any, variables: Sequence[str], where: str) -> str:
+    if match := _matching(str(name), variables):
+        return match
+    close = difflib.get_close_matches(str(name), variables, n=1)
+    hint = f" Did you mean {close[0]!r}?" if close else ""
+    raise InputError(
+        f"Unknown variable {str(name)!r} {where}.{hint} The variables are {quoted(variables)}."
+    )
+
+
+def _matching(name: str, variables: Sequence[str]) -> str | None:
+    """Letter case and surrounding spaces count only where they tell two variables apart."""
+    if name in variables:
+        return name
+    alike = [each for each in variables if each.strip().casefold() == name.strip().casefold()]
+    return alike[0] if len(alike) == 1 else None
+
+
+def _is_remark(column: pd.Series) -> bool:
+    """Whether this is a date, a batch or a note rather than a binary column with a few slips."""
+    shares = column.value_counts(normalize=True).head(20)
+    return sum(share for cell, share in shares.items() if truth_value(cell) is not None) < 0.75
 
 
 def _text(cell: Any) -> str:
@@ -88,17 +110,17 @@ def _binary_column(column: pd.Series) -> np.ndarray:
     return np.array(meanings)[codes]
 
 
-def _randomised_set(label: Any, variables: Sequence[str]) -> tuple[int, ...]:
+def _randomised_names(label: Any, variables: Sequence[str]) -> set[str]:
     """Split at '+', except where it is part of a name such as CD4+."""
-    text, known = _text(label), set(variables)
-    if is_gap(text) and text not in known:
-        return ()
+    text = _text(label)
+    if is_gap(text) and not _matching(text, variables):
+        return set()
+    where = f"under {INTERVENED!r} (join names with '+'; leave it empty in passive rows)"
+    most_pieces = 1 + max((name.count("+") for name in variables), default=0)
     pieces, chosen = text.split("+"), set()
     while pieces:
-        longest = min(len(pieces), 1 + max(name.count("+") for name in variables))
-        joined = ["+".join(pieces[:length]).strip() for length in range(longest, 0, -1)]
-        name = next((name for name in joined if name in known), joined[-1])
-        where = f"under {INTERVENED!r} (join names with '+'; leave it empty in passive rows)"
+        joined = ["+".join(pieces[:length]).strip() for length in range(most_pieces, 0, -1)]
+        name = next((name for name in joined if _matching(name, variables)), joined[-1])
         chosen.add(find_variable(name, variables, where))
         del pieces[: name.count("+") + 1]
-    return tuple(sorted(chosen))
+    return chosen

@@ -119,7 +119,9 @@ class FittedModel:
         for name, cell in assignment.items():
             if (value := truth_value(cell)) is None:
                 raise InputError(f"{name} must be 0/1, true/false or yes/no, not {cell!r}.")
-            numbered[find_variable(name, self.variables, "in the question")] = value
+            variable = self.variables.index(find_variable(name, self.variables, "in the question"))
+            if numbered.setdefault(variable, value) != value:
+                raise InputError(f"{name} is given two values.")
         return numbered
 
     def _needed_for(self, asked: list[int]) -> tuple[int, ...]:

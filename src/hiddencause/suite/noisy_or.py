@@ -41,11 +41,10 @@ def run_batch(
     timeout: float,
     memory: float,
 ) -> None:
-    tasks = {"accuracy": _accuracy, "scaling": _scaling, "robustness": _robustness}[study]
     rows = []
     with Worker(_load, timeout, memory) as worker:
         for number in range(*numbers):
-            for task in tasks(number, **sizes):
+            for task in _STUDIES[study](number, **sizes):
                 name = "-".join(f"{key}{value}" for key, value in task.facts.items())
                 for method in task.methods:
                     predicts = isinstance(task.truth, NoisyOr)
@@ -89,6 +88,13 @@ def _robustness(
         yield Task(facts, model, experiments, ("bn", "em"))
 
 
+_STUDIES: dict[str, Callable[..., Iterator[Task]]] = {
+    "accuracy": _accuracy,
+    "scaling": _scaling,
+    "robustness": _robustness,
+}
+
+
 def answer_with(method: str, experiments: Experiments, predicts: bool = True) -> Answer:
     """The poster's learners as published, or what `fit` does by default."""
     order = causal_order(total_effects(experiments))
@@ -121,7 +127,7 @@ def _no_links(variables: int) -> NoisyOr:
 
 
 def score(truth: Graph | NoisyOr, answer: Answer) -> dict[str, float]:
-    scores = {}
+    scores: dict[str, float] = {}
     if not isinstance(answer, BayesianNetwork):
         true, found = (
             each.graph if isinstance(each, NoisyOr) else each for each in (truth, answer)

@@ -32,7 +32,7 @@ class Scaling(_Study):
     models: PositiveInt = 20
     batch: PositiveInt = 10
     variables: list[Annotated[int, Field(ge=2, le=1000)]] = Field(
-        [10, 20, 50, 100, 200], min_length=1
+        default=[10, 20, 50, 100, 200], min_length=1
     )
     rows: Sizes = [1000, 10_000]
 
