@@ -1,7 +1,6 @@
 # For the cdt:<Learner> methods. cdt needs PyTorch and setuptools, but declares neither.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.12
   - networkx

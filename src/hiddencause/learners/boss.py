@@ -8,11 +8,11 @@ import numpy as np
 
 from hiddencause.compiled import kernel
 from hiddencause.learners.least_squares import (
+    NEGLIGIBLE,
     gather,
     inner,
     project_out,
     unit_columns,
-    variance_given,
     variances_without,
 )
 from hiddencause.learners.moments import Moments
@@ -112,20 +112,24 @@ def _grow_shrink(
     candidates = np.nonzero(allowed)[0]
     vectors, target = gather(columns, candidates, node), len(candidates)
     grown = np.zeros(len(columns), np.bool_)
-    variance = 1.0
+    variance, count = 1.0, 0
     while True:
-        best, least = -1, variance / worth
+        best, most = -1, variance - variance / worth
         for row in range(target):
-            left = np.inf if grown[candidates[row]] else variance_given(vectors, target, row)
-            if left < least:
-                best, least = row, left
+            length = 0.0 if grown[candidates[row]] else inner(vectors, row, row)
+            explained = inner(vectors, row, target) ** 2 / length if length > NEGLIGIBLE else 0.0
+            if explained > most:
+                best, most = row, explained
         if best < 0:
             break
-        grown[candidates[best]], variance = True, least
+        grown[candidates[best]], count = True, count + 1
         pivot_variance = inner(vectors, best, best)
         for row in range(target + 1):
             if row == target or not grown[candidates[row]]:
                 project_out(vectors, best, row, pivot_variance)
+        variance = max(inner(vectors, target, target), NEGLIGIBLE)
+    if count < 3:  # Dropping the first of two would cost more than the second has just saved.
+        return np.log(variance) + count * np.log(worth), grown, grown
 
     kept = grown.copy()
     while True:
@@ -134,7 +138,7 @@ def _grow_shrink(
         worst, least = -1, variances[node] * worth
         for parent in parents:
             if variances[parent] < least:
-                worst, least = parent, variances[parent]
+                worst, least = int(parent), variances[parent]
         if worst < 0:
             return np.log(variances[node]) + len(parents) * np.log(worth), grown, kept
         kept[worst] = False

@@ -64,8 +64,8 @@ def _climb(
             parents = frozenset(np.flatnonzero(pdag[:, y] > pdag[y]).tolist())
             cliques = _cliques(pdag, y)
             members = np.zeros((len(cliques), size), bool)
-            for row, clique in zip(members, cliques, strict=True):
-                row[list(clique)] = True
+            for row, clique in enumerate(cliques):
+                members[row, list(clique)] = True
             gains = np.array([gains_given(y, parents | clique) for clique in cliques])
             if phase.inserts:
                 gains[:, pdag[y] | pdag[:, y]] = -np.inf

@@ -79,7 +79,7 @@ class _LocalSearch:
         return _LocalDag(chosen, exact_search(self._compressed(chosen), self._rows))
 
     def _compressed(self, nodes: np.ndarray) -> np.ndarray:
-        return np.ascontiguousarray(np.linalg.qr(self._columns[nodes].T, mode="r").T)
+        return np.ascontiguousarray(np.transpose(np.linalg.qr(self._columns[nodes].T, mode="r")))
 
 
 def ggsl(moments: Moments) -> np.ndarray:

@@ -5,7 +5,7 @@
 
 import numpy as np
 
-from hiddencause.compiled import reordered_kernel
+from hiddencause.compiled import inner_kernel, reordered_kernel
 from hiddencause.learners.moments import Moments
 
 #: A residual variance below this is rounding error.
@@ -27,7 +27,7 @@ def bic(moments: Moments, dag: np.ndarray) -> float:
     return float(fit + np.log(moments.rows) * dag.sum())
 
 
-@reordered_kernel
+@inner_kernel
 def inner(vectors: np.ndarray, first: int, second: int) -> float:
     total = 0.0
     for axis in range(vectors.shape[1]):
@@ -35,7 +35,7 @@ def inner(vectors: np.ndarray, first: int, second: int) -> float:
     return total
 
 
-@reordered_kernel
+@inner_kernel
 def project_out(vectors: np.ndarray, pivot: int, row: int, pivot_variance: float) -> float:
     """Replace `row` by its residual on `pivot`, and return the regression weight."""
     if pivot_variance < NEGLIGIBLE:
@@ -46,7 +46,7 @@ def project_out(vectors: np.ndarray, pivot: int, row: int, pivot_variance: float
     return weight
 
 
-@reordered_kernel
+@inner_kernel
 def variance_given(vectors: np.ndarray, target: int, other: int) -> float:
     """The variance left in `target` once it is regressed on `other`."""
     variance = inner(vectors, other, other)

@@ -71,4 +71,4 @@ def _residual_moments(
     stacked = np.vstack(
         [moments.root - scores @ effects, np.linalg.cholesky(posterior).T @ effects]
     )
-    return Moments(np.linalg.qr(stacked, mode="r"), moments.rows)
+    return Moments(np.asarray(np.linalg.qr(stacked, mode="r")), moments.rows)

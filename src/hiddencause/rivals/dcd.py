@@ -79,7 +79,9 @@ def _search(
     return augmented_lagrangian(solve, (np.stack([weights, covariances]), moments.deviations**2))[0]
 
 
-def _frozen(root: np.ndarray, point: np.ndarray, variances: np.ndarray) -> tuple[np.ndarray, ...]:
+def _frozen(
+    root: np.ndarray, point: np.ndarray, variances: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """What a pass holds fixed: X, the pseudo-variables XAK, K / diag(K), and their curvatures."""
     precision = np.linalg.inv(point[1] + point[1].T + np.diag(variances))
     pseudo = (root - root @ point[0]) @ precision
