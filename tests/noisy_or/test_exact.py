@@ -86,7 +86,7 @@ def test_id_and_ec_find_the_exact_links(entry, method):
 
 
 @each_reference
-@pytest.mark.parametrize(("method", "slack"), [("id", 1e-12), ("ec", 1e-4), ("em", 1e-4)])
+@pytest.mark.parametrize(("method", "slack"), [("id", 1e-12), ("ec", 1e-6), ("em", 1e-4)])
 def test_disturbances_and_an_unseen_double_intervention_are_recovered(entry, method, slack):
     model = fit(exact_data(entry), method)
     np.testing.assert_allclose(model.disturbances.ravel(order="F"), entry["p_e"], atol=slack)

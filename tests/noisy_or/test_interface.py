@@ -12,6 +12,7 @@ import hiddencause
 from hiddencause.cli import main
 from hiddencause.errors import InputError
 from hiddencause.noisy_or import fit
+from hiddencause.noisy_or.picture import draw_model
 from hiddencause.noisy_or.reading import read_experiments
 
 EXAMPLE = Path(__file__).parents[2] / "examples/greenhouse.csv"
@@ -137,6 +138,13 @@ def test_the_picture_keeps_names_as_text(table, tmp_path):
     model.plot(ax).savefig(tmp_path / "model.png")
     assert name in [text.get_text() for text in ax.texts]
     assert len(ax.patches) == len(model.links) + len(model.confounding)
+
+
+def test_a_pair_can_be_drawn_as_both_linked_and_confounded(model, tmp_path):
+    pair = pd.DataFrame({"first": ["shade"], "second": ["damp"]})
+    figure = draw_model(model.variables, model.links, pair, Figure)
+    figure.savefig(tmp_path / "model.png")
+    assert len(figure.axes[0].patches) == len(model.links) + 1
 
 
 def test_the_command(model, capsys, tmp_path):

@@ -1,13 +1,17 @@
 """The learners on sampled data."""
 
+import json
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from hiddencause.errors import InputError
 from hiddencause.noisy_or import fit
+from hiddencause.noisy_or.learning import METHODS
 from hiddencause.noisy_or.model import Graph
 from hiddencause.noisy_or.planning import sufficient_design
 from hiddencause.noisy_or.simulation import (
@@ -204,6 +208,20 @@ def test_a_large_model_predicts_from_the_ancestors_alone():
     for method in ("id", "em", "pairwise"):
         with pytest.raises(InputError, match="too large for memory.*Use 'ec'"):
             fit(data, method)
+
+
+@pytest.mark.filterwarnings("error")
+@settings(max_examples=40, deadline=None, derandomize=True)
+@given(st.integers(2, 5), st.sampled_from([30, 400]), st.sampled_from(METHODS), st.integers(0, 999))
+def test_degenerate_systems_still_give_finite_answers(size, rows, method, seed):
+    random = np.random.default_rng(seed)
+    truth = HiddenCauses.draw(size, random)
+    truth.graph.links[:] = np.round(truth.graph.links)
+    truth.leaks[:] = random.choice([0, 0.5, 1], size)
+    model = fit(run_experiments(truth, rows, random), method)
+    json.dumps(model.to_dict(), allow_nan=False)
+    chances = [model.probability({"X1": value}, do={"X2": 0}) for value in (0, 1)]
+    assert sum(chances) == pytest.approx(1)
 
 
 @pytest.mark.slow

@@ -4,6 +4,7 @@ Up to its first randomised position, an experiment's passes are those of passive
 That trunk is computed once and the experiments branch from it, which halves the work.
 """
 
+import logging
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,11 @@ from numba import uint64
 from hiddencause.compiled import kernel, reordered_kernel
 from hiddencause.noisy_or.experiments import Experiments
 from hiddencause.noisy_or.transforms import forward_step, silence_table
+
+logger = logging.getLogger(__name__)
+
+#: From this many variables on, a fit takes long enough to be announced.
+_SLOW = 18
 
 
 class StateCounts(NamedTuple):
@@ -52,6 +58,8 @@ class Likelihood:
     """The data in a causal order, and the working memory that every E-step reuses."""
 
     def __init__(self, experiments: Experiments, order: np.ndarray) -> None:
+        if len(order) >= _SLOW:
+            logger.warning("Fitting all 2^%d states; this may take minutes.", len(order))
         self.order, self.rows = order, experiments.rows
         self.experiments = count_states(experiments, order)
         self._data = (

@@ -13,7 +13,8 @@ from hiddencause.network import Edge, Network
 
 _ON: Any = {"color": "#0072B2", "linestyle": "-"}
 _OFF: Any = {"color": "#D55E00", "linestyle": "-."}
-_HIDDEN: Any = {"color": "#777777", "linestyle": "--", "linewidth": 0.9}
+#: A broad pale band, so that it still shows under a link between the same pair.
+_HIDDEN: Any = {"color": "#E8D77A", "linestyle": "-", "linewidth": 7, "alpha": 0.6}
 
 
 def draw_model(
@@ -30,20 +31,11 @@ def draw_model(
         *(Edge(pair.first, pair.second, "<->") for pair in confounding.itertuples()),
     ]
     network = Network(tuple(variables), tuple(edges))
-    linked = set(map(frozenset, zip(links["source"], links["target"], strict=True)))
-
-    def style(edge: Edge) -> dict[str, Any]:
-        if edge.weight is not None:
-            return (_ON if edge.weight > 0 else _OFF) | {"linewidth": 0.4 + 3 * abs(edge.weight)}
-        # A pair may be both linked and confounded, and one line would hide the other.
-        is_linked = {edge.source, edge.target} in linked
-        return _HIDDEN | ({"connectionstyle": "arc3,rad=0.37"} if is_linked else {})
-
     if isinstance(where, Axes):
         ax = where
-        draw(network, ax, edge_style=style)
+        draw(network, ax, edge_style=_style)
     else:
-        ax = picture(network, where, edge_style=style).axes[0]
+        ax = picture(network, where, edge_style=_style).axes[0]
     meanings = (
         ("fires when its source is 1", _ON),
         ("fires when its source is 0", _OFF),
@@ -60,3 +52,9 @@ def draw_model(
         title_fontsize=8,
     )
     return ax.get_figure(root=True)  # type: ignore[return-value]
+
+
+def _style(edge: Edge) -> dict[str, Any]:
+    if edge.weight is None:
+        return _HIDDEN | {"arrowstyle": "-", "zorder": 0}
+    return (_ON if edge.weight > 0 else _OFF) | {"linewidth": 0.4 + 3 * abs(edge.weight)}

@@ -115,7 +115,7 @@ class FittedModel:
         return min(1.0, mass(forced, seen, wanted) / mass(forced, seen))
 
     def _numbered(self, assignment: Assignment) -> dict[int, bool]:
-        numbered = {}
+        numbered: dict[int, bool] = {}
         for name, cell in assignment.items():
             if (value := truth_value(cell)) is None:
                 raise InputError(f"{name} must be 0/1, true/false or yes/no, not {cell!r}.")
