@@ -1,7 +1,7 @@
 """Writes plants.csv: simulated seedlings whose soil fertility nobody measured.
 
-Fertility is higher at the east site. It drives four columns: leaf_nitrogen, chlorophyll,
-root_mass and height. The other edges are the ones written below.
+Fertility is higher at the east site. It drives five columns: leaf_nitrogen, leaf_potassium,
+chlorophyll, root_mass and height. The other edges are the ones written below.
 """
 
 from pathlib import Path
@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-PLANTS = 300
+PLANTS = 400
 random = np.random.default_rng(0)
 
 
@@ -32,6 +32,7 @@ table = pd.DataFrame(
         "light": light,
         "water": water,
         "leaf_nitrogen": 3 + 0.4 * fertility + noise(0.25),
+        "leaf_potassium": 2 + 0.3 * fertility + noise(0.2),
         "chlorophyll": 40 + 4 * fertility + noise(3),
         "root_mass": root_mass,
         "height": height,

@@ -59,8 +59,10 @@ def _confounder(name: str, confounder: Confounder, recurrence: Recurrence | None
     if len(columns) > 1:
         lines += _aligned(columns)
     if confounder.alternative:
-        edges = listed(map(_arrow, confounder.alternative), 20)
-        lines += _wrapped(f"The best explanation without {name} draws {edges}.")
+        # No-break spaces keep each edge on one line.
+        edges = listed((_arrow(each).replace(" ", "\xa0") for each in confounder.alternative), 20)
+        text = _wrapped(f"The best explanation without {name} draws {edges}.")
+        lines += [line.replace("\xa0", " ") for line in text]
     return lines
 
 
@@ -95,15 +97,16 @@ def _footnotes(network: Network, stability: Stability | None) -> list[str]:
     if any(each.loadings for each in network.confounders):
         notes.append("A loading is the change in a child for one standard deviation of its cause.")
     if any(edge.weight is not None for edge in network.edges):
-        fixed = "other causes, hidden ones too," if network.confounders else "other causes"
-        notes.append(f"A weight is the change on the right per unit on the left, {fixed} fixed.")
-    if network.transforms:
-        scales = listed((f"{name}: {text}" for name, text in network.transforms.items()), 20)
-        notes.append(f"These columns were rescaled, and so are their numbers above: {scales}.")
+        notes.append(
+            "A weight is the change on the right per unit on the left, all else held fixed."
+        )
+    for scale in dict.fromkeys(network.transforms.values()):
+        names = listed((name for name, each in network.transforms.items() if each == scale), 20)
+        notes.append(f"Fitted as {scale}, not in their own units: {names}.")
     if stability:
         notes.append(f"Percentages are shares of {counted(stability.resamples, 'resample')}.")
     if network.confounders and network.confidence is not None:
-        notes.append(f"Confidence: {network.confidence:.2g} (a share of the code length saved).")
+        notes.append(f"Confidence: {network.confidence:.2g} of the code length is saved.")
     return [line for note in notes for line in _wrapped(note, "")]
 
 
