@@ -10,7 +10,7 @@ _FIRST = "main"
 
 
 def leaderboard(scores: pd.DataFrame, method_under_test: str) -> pd.DataFrame:
-    """A row for each collection and method, best first.
+    """A row for each collection and method, by falling lead.
 
     Slow methods may have had fewer data sets, so `lead` compares each with the method under test
     on those that both had: it is the mean of their paired differences in F1 network.
@@ -34,5 +34,5 @@ def leaderboard(scores: pd.DataFrame, method_under_test: str) -> pd.DataFrame:
     board = values.groupby(["collection", "method"], sort=False).agg(**columns).reset_index()
 
     order = list(dict.fromkeys([_FIRST, *board["collection"]]))
-    board = board.sort_values("f1_net", ascending=False, kind="stable")
+    board = board.sort_values(["lead", "f1_net"], ascending=False, kind="stable")
     return board.sort_values("collection", key=lambda names: names.map(order.index), kind="stable")

@@ -92,7 +92,7 @@ def _contents(scores: pd.DataFrame) -> dict[str, str]:
 
     return {
         str(name): f"{', '.join(runs['generator'].unique())}; {span(runs['variables'])} variables, "
-        f"{span(runs['rows'])} rows, {span(runs['confounders'])} hidden"
+        f"{span(runs['rows'])} rows, {span(runs['confounders'])} confounder(s)"
         for name, runs in (scores.groupby("collection") if "collection" in scores else ())
         if name
     }
