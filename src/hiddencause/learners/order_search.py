@@ -11,7 +11,7 @@ from hiddencause.learners.reinsertion import search_orders
 def order_search(moments: Moments, seed: int = 0, restarts: int = 10) -> np.ndarray:
     """The DAG of least BIC that it finds; a restart kicks about a fifth of the nodes."""
     data = regressors_of(moments, moments.size, np.log(moments.rows) / 2)
-    m, order = moments.size, first_order(data)
+    m, order = moments.size, np.argsort(shared_variance(moments), kind="stable")
     empty, everywhere, kicks = np.zeros((m, m)), np.ones(m, bool), restarts * m // 5
     return search_orders(data, new_families(data), order, empty, everywhere, kicks, seed).T != 0
 
@@ -27,13 +27,10 @@ def regressors_of(
     for column in range(nodes, len(owner)):
         owned[owner[column], np.argmin(owned[owner[column]])] = column
     no_hidden, free_noise = np.zeros((0, 0)), np.zeros(nodes)
-    gram = vectors @ vectors.T
-    return Regressors(
-        vectors, gram, no_hidden, owner, owned, free_noise, float(moments.rows), float(price), True
-    )
+    gram, rows, prices = vectors @ vectors.T, float(moments.rows), np.full(len(owner), price)
+    return Regressors(vectors, gram, no_hidden, owner, owned, free_noise, rows, prices, True)
 
 
-def first_order(data: Regressors) -> np.ndarray:
-    """Start with the nodes that are least like the others: effects gather their causes' signal."""
-    m = len(data.owned)
-    return np.argsort(np.square(data.gram[:m, :m]).sum(axis=0), kind="stable")
+def shared_variance(moments: Moments) -> np.ndarray:
+    """Each column's summed squared correlations: a first order, as effects gather signal."""
+    return np.square(moments.standardised().covariance).sum(axis=0)

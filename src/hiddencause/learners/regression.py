@@ -27,8 +27,8 @@ class Regressors(NamedTuple):
     #: Each node's noise variance where it is known; 0 where it is to be estimated.
     known_noise: np.ndarray
     rows: float
-    #: Nats that one parent costs.
-    price: float
+    #: Nats that each regressor costs as a parent.
+    prices: np.ndarray
     #: True if `gram` includes `spread`, as in EM. False if the hidden variables were estimated
     #: without the node at hand, which makes its cost the exact marginal likelihood.
     expected: bool
@@ -100,8 +100,10 @@ def regress(data: Regressors, fit: Fit, node: int, parents: np.ndarray) -> tuple
         root = np.sqrt(explained**2 + 4 * total * uncertainty / (1 - NOISE_FLOOR))
         variance, uncertainty = _solve(data, fit, node, parents, 2 * total / (explained + root))
         predicted = uncertainty / (1 - NOISE_FLOOR)
-    misfit = 0.5 * data.rows * (np.log(predicted) + variance / predicted)
-    return misfit + data.price * len(parents), predicted - uncertainty
+    length = 0.5 * data.rows * (np.log(predicted) + variance / predicted)
+    for parent in parents:
+        length += data.prices[parent]
+    return length, predicted - uncertainty
 
 
 @inner_kernel
@@ -154,7 +156,6 @@ def rate_changes(
 ) -> None:
     """After `regress`, the share of variance saved, net of price, by toggling each regressor."""
     variance = noise if data.expected else max(dot(fit.residual, fit.residual), noise)
-    worth = np.expm1(2 * data.price / data.rows)
     assign(fit.covariances, data.gram[node])
     for column in range(len(data.gram)):
         fit.variances[column] = data.gram[column, column] + COLLINEAR
@@ -165,9 +166,11 @@ def rate_changes(
             fit.variances[column] -= row[column] ** 2
     for column in range(len(data.gram)):
         left = max(fit.variances[column], COLLINEAR)
-        savings[column] = fit.covariances[column] ** 2 / (left * variance) - worth / (1 + worth)
+        worth = 2 * data.prices[column] / (data.rows + data.prices[column])
+        savings[column] = fit.covariances[column] ** 2 / (left * variance) - worth
     for i in range(len(parents)):
         precision = COLLINEAR
         for t in range(i, len(parents)):
             precision += fit.inverse[t, i] ** 2
+        worth = np.expm1(2 * data.prices[parents[i]] / data.rows)
         savings[parents[i]] = worth - fit.weights[i] ** 2 / (precision * variance)

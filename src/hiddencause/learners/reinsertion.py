@@ -21,8 +21,8 @@ from hiddencause.learners.families import (
 )
 from hiddencause.learners.regression import Regressors
 
-#: A node slides no further once that has lengthened the code by this many parents.
-_HOPELESS = 12
+#: A node slides no further once that has lengthened the code by this many nats.
+_HOPELESS = 90.0
 
 
 class Ordering(NamedTuple):
@@ -117,7 +117,7 @@ def _descend(
             make_room(families, state.family, kept)
             home, best, least = state.position[node] // 2, -1, -TIE
             for end in (0, m - 1):
-                place, change = _slide(data, families, state, node, end, _HOPELESS * data.price)
+                place, change = _slide(data, families, state, node, end, _HOPELESS)
                 if change < least - TIE:
                     best, least = place, change
             if best >= 0 and best != home:
@@ -141,7 +141,7 @@ def _kick(
                 if np.random.random() < 0.5:
                     node, other = other, node
                 place = state.position[other] // 2
-                _slide(data, families, state, node, place, 1e30 * data.price)
+                _slide(data, families, state, node, place, np.inf)
                 if not is_full(families):
                     _move(data, families, state, node, place)
                 return node

@@ -37,6 +37,16 @@ class Method:
 
 
 _CDHC = "hiddencause.methods.cdhc"
+_CDHC_ADDITIONS = {
+    "cdhc-paper+code": "a code that names each node's children",
+    "cdhc-paper+expected": "relearning from the expected covariance",
+    "cdhc-paper+rival": "the fair rival",
+    "cdhc-paper+order": "the order search",
+    "cdhc-paper+seeds": "more seeds",
+    "cdhc-paper+revisit": "revisiting confounders",
+}
+#: From the published method to the default, one addition at a time.
+ABLATION = ("cdhc-paper", *_CDHC_ADDITIONS, "cdhc")
 _CDT_LEARNERS = {
     ("SAM",): ", an adversarial network.",
     ("ANM", "BivariateFit", "CDS", "CGNN", "GNN", "IGCI", "RECI"): ", orienting GES's skeleton.",
@@ -51,6 +61,34 @@ METHODS = {
             "Graph and hidden confounders, by order search and the marginal likelihood.",
             accepts_gaps=True,
             accepts_wide=True,
+        ),
+        Method(
+            "cdhc-paper",
+            f"{_CDHC}_paper",
+            "CDHC as published: GES, Markov boundaries as seeds, equation 5, a sampled z.",
+            "Grows sets by exact node updates, and relearns for each round's best seed only.",
+            max_variables=500,
+        ),
+        *(
+            Method(
+                f"cdhc-{learner.lower()}",
+                f"{_CDHC}_{learner.lower()}",
+                f"CDHC with {learner} as its base learner.",
+                "The fair rival and the checks still search orders near each confounder.",
+                max_variables=200,
+                accepts_gaps=True,
+            )
+            for learner in ("GES", "GGSL", "NOTEARS")
+        ),
+        *(
+            Method(
+                name,
+                f"{_CDHC}_paper",
+                f"Step {step} of the ablation, which adds {addition}.",
+                params={"additions": step},
+                max_variables=500,
+            )
+            for step, (name, addition) in enumerate(_CDHC_ADDITIONS.items(), start=1)
         ),
         Method(
             "gfci",

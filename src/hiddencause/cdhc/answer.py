@@ -1,0 +1,139 @@
+"""CDHC from a table to a network in the table's own names and units."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from hiddencause.cdhc.design import Design, prepare
+from hiddencause.cdhc.equal_noise import orient_by_equal_noise
+from hiddencause.cdhc.fitter import Fitter
+from hiddencause.cdhc.model import Model, confounders_of, hidden_columns, observed_dag
+from hiddencause.cdhc.search import Candidate, Search
+from hiddencause.cdhc.variant import Variant
+from hiddencause.cdhc.verdict import judge
+from hiddencause.errors import InputError
+from hiddencause.learners.equivalence import cpdag
+from hiddencause.learners.order_search import regressors_of
+from hiddencause.network import Confounder, Edge, Network
+
+_MOST_UNDECIDED = 5
+#: Values are coded to this many bits after the point, which makes code lengths positive.
+_PRECISION_BITS = 32
+
+
+def find_confounders(table: pd.DataFrame, seed: int, variant: Variant, threads: int = 1) -> Network:
+    if threads < 1:
+        raise InputError(f"threads must be at least 1, not {threads}.")
+    design = prepare(table.to_numpy(float), variant.checks)
+    m, rows = table.shape[1], design.moments.rows
+    price = np.log(rows) / 2 + variant.name_children * np.log(m)
+    observed = regressors_of(design.moments, m, price, design.curve_owners)
+    fitter = Fitter(observed, design.moments.deviations, variant, seed)
+    with ThreadPoolExecutor(threads) as pool:
+        search = Search(fitter, pool.map if threads > 1 else map)
+        model, rivals, rejected = judge(fitter, design, search.run())
+    gain = max(0.0, search.base_length - fitter.length(model)) if rivals else 0.0
+    constant = rows * m * (np.log(2 * np.pi) / 2 + _PRECISION_BITS * np.log(2))
+    if variant.equal_noise:
+        orient_by_equal_noise(fitter, model)
+
+    names = _Names(list(table.columns[design.columns[:m]]), fitter.units[:m])
+    accepted = sorted(confounders_of(model), key=lambda hidden: -rivals[hidden][0])
+    intervals = variant.intervals(model) if variant.intervals and accepted else None
+    confounders = []
+    for hidden in accepted:
+        loadings, (evidence, rival) = model.weights[:, hidden], rivals[hidden]
+        inside = np.outer(loadings != 0, loadings != 0)
+        found = names.confounder(loadings, None if intervals is None else intervals[:, hidden])
+        alternative = names.edges(rival, _decided_arcs(rival) & inside)
+        confounders.append(replace(found, evidence=evidence, alternative=alternative))
+    return Network(
+        tuple(table.columns),
+        names.edges(model, observed_dag(model) if variant.equal_noise else _decided_arcs(model)),
+        tuple(confounders),
+        tuple(
+            replace(names.confounder(each.loadings), evidence=each.evidence, reason=each.reason)
+            for each in _distinct(rejected + search.near_misses, model)
+        ),
+        gain / (search.base_length + constant),
+        dict.fromkeys(table.columns[design.ranked], "normal scores"),
+        _hidden_values(design, model, accepted),
+    )
+
+
+class _Names:
+    """Translates from standardised nodes to the table's names and units."""
+
+    def __init__(self, names: list[str], units: np.ndarray) -> None:
+        self.names, self.units = names, units
+
+    def edges(self, model: Model, arcs: np.ndarray) -> tuple[Edge, ...]:
+        """The model's edges within `arcs`; an undirected one is listed as it was fitted."""
+        return tuple(
+            Edge(
+                self.names[cause],
+                self.names[effect],
+                "---" if arcs[effect, cause] else "-->",
+                float(model.weights[effect, cause] * self.units[effect] / self.units[cause]),
+            )
+            for cause, effect in np.argwhere(observed_dag(model) & arcs).tolist()
+        )
+
+    def confounder(self, loadings: np.ndarray, intervals: np.ndarray | None = None) -> Confounder:
+        scale = _sign(loadings) * self.units
+        nodes = {self.names[node]: node for node in np.flatnonzero(loadings)}
+        ends = (
+            {}
+            if intervals is None
+            else {
+                name: np.sort(intervals[node] * scale[node]).tolist()
+                for name, node in nodes.items()
+            }
+        )
+        return Confounder(
+            tuple(nodes),
+            {name: float(loadings[node] * scale[node]) for name, node in nodes.items()},
+            intervals={name: (low, high) for name, (low, high) in ends.items()},
+        )
+
+
+def _sign(loadings: np.ndarray) -> float:
+    """Z and -Z are one model; report the one whose largest standardised loading is positive."""
+    return np.sign(loadings[np.abs(loadings).argmax()])
+
+
+def _decided_arcs(model: Model) -> np.ndarray:
+    """The observed part of the equivalence class in which the confounders are roots."""
+    m, first = len(model.order), hidden_columns(model).start
+    size = m + len(model.data.spread) + 2
+    dag = np.zeros((size, size), bool)
+    dag[:m, :m], dag[m:-2, :m] = observed_dag(model), model.weights[:, first:].T != 0
+    # Two made-up parents compel every edge out of a confounder, and nothing else.
+    dag[-2:, m:-2] = True
+    return cpdag(dag)[:m, :m]
+
+
+def _distinct(candidates: list[Candidate], model: Model) -> list[Candidate]:
+    """The best candidates that are not mostly an accepted confounder or a better candidate."""
+    shown, taken = [], list(confounders_of(model).values())
+    for candidate in sorted(candidates, key=lambda each: -round(each.evidence, 2)):
+        children = candidate.loadings != 0
+        if not any(2 * (children & other).sum() > (children | other).sum() for other in taken):
+            shown.append(candidate)
+            taken.append(children)
+    return shown[:_MOST_UNDECIDED]
+
+
+def _hidden_values(design: Design, model: Model, accepted: list[int]) -> np.ndarray:
+    """E[Z | X] in every row."""
+    m, first = len(model.order), hidden_columns(model).start
+    to_residuals = np.eye(m, first) - model.weights[:, :first]
+    reading = model.data.spread @ (model.weights[:, first:].T / model.noise) @ to_residuals
+    weights = np.empty((first, len(accepted)))
+    for i, hidden in enumerate(accepted):
+        signed = _sign(model.weights[:, hidden]) * reading[hidden - first]
+        weights[design.columns, i] = signed / design.moments.deviations
+    values = design.values @ weights
+    return values - values.mean(axis=0)

@@ -1,0 +1,97 @@
+"""Curved functions of a variable, offered to its children as further regressors.
+
+If several children depend on one curve of their parent, the part that a line misses is shared
+among them, and looks exactly like a hidden common cause.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hiddencause.compiled import reordered_kernel
+
+_KNOTS = np.array([0.02, 0.12, 0.27, 0.42, 0.58, 0.73, 0.88, 0.98])
+_FEWEST_ROWS = 80
+#: Chi-squared, on the spline's 6 degrees of freedom, that chance exceeds about once in 10,000.
+_BENT = 28.0
+
+
+class Curve(NamedTuple):
+    """A natural cubic spline of one standardised column, uncorrelated with that column."""
+
+    column: int
+    knots: np.ndarray
+    #: Weights of the constant, the line and the spline's terms.
+    weights: np.ndarray
+
+    def of(self, scores: np.ndarray) -> np.ndarray:
+        return self.weights @ _spline_terms(np.ascontiguousarray(scores), self.knots)
+
+
+def find_curves(scores: np.ndarray) -> list[Curve]:
+    """The few curves of each standardised column that other columns demonstrably follow."""
+    rows, m = scores.shape
+    if rows < _FEWEST_ROWS:
+        return []
+    columns = np.ascontiguousarray(scores.T)
+    knots = np.sort(columns)[:, np.rint(_KNOTS * (rows - 1)).astype(int)]
+    targets = _targets(columns).astype(np.float32)
+    # Each test has a chance to fire, so the bar rises with their number.
+    bar, curves = _BENT + 2.4 * np.log(m * len(targets)), []
+    for column in range(m):
+        bends, weights = _bends(columns[column], np.ascontiguousarray(knots[column]))
+        overlap = targets @ bends.T
+        overlap[column::m] = 0
+        strength = np.einsum("ij,ij->i", overlap, overlap)
+        if strength.max() > bar:
+            _, sizes, directions = np.linalg.svd(overlap[strength > _BENT], full_matrices=False)
+            followed = directions[sizes**2 > _BENT]
+            curves += [Curve(column, knots[column].copy(), way @ weights) for way in followed]
+    return curves
+
+
+def _targets(columns: np.ndarray) -> np.ndarray:
+    """Each column and, rows permitting, its residual given the others, at variance 1."""
+    m, rows = columns.shape
+    if rows < 2 * m:
+        return columns
+    # The ridge keeps the rounding in a nearly exact relation from passing for a residual.
+    residuals = np.linalg.inv(columns @ columns.T / rows + 1e-13 * np.eye(m)) @ columns
+    return np.vstack([columns, residuals / residuals.std(axis=1, keepdims=True)])
+
+
+@reordered_kernel
+def _spline_terms(scores: np.ndarray, knots: np.ndarray) -> np.ndarray:
+    """1, x and the natural cubic spline's terms (Hastie et al. 2009, equations 5.4 and 5.5)."""
+    terms = np.empty((len(knots), len(scores)))
+    for term in range(len(knots) - 1):
+        knot, last = knots[term], knots[-1]
+        scale = 1 / (last - knot) if last > knot else 0.0
+        for i, x in enumerate(scores):
+            cubic = max(x - knot, 0.0) ** 3 - max(x - last, 0.0) ** 3
+            terms[(term + 2) % len(knots), i] = scale * cubic
+    for term in range(2, len(knots)):
+        for i in range(len(scores)):
+            terms[term, i] -= terms[0, i]
+    for i, x in enumerate(scores):
+        terms[0, i], terms[1, i] = 1.0, x
+    return terms
+
+
+@reordered_kernel
+def _bends(scores: np.ndarray, knots: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """An orthonormal basis of the splines less the lines, and its weights on their terms."""
+    terms, weights = _spline_terms(scores, knots), np.eye(len(knots))
+    for term in range(len(terms)):
+        for earlier in range(term + 1):
+            overlap = 0.0
+            for i in range(len(scores)):
+                overlap += terms[term, i] * terms[earlier, i]
+            if earlier == term:
+                # Normalise; a column with few distinct values leaves some terms empty.
+                overlap = 1 - 1 / np.sqrt(overlap) if overlap > 1e-12 * len(scores) else 1.0
+            for i in range(len(scores)):
+                terms[term, i] -= overlap * terms[earlier, i]
+            for i in range(len(knots)):
+                weights[term, i] -= overlap * weights[earlier, i]
+    return terms[2:].astype(np.float32), weights[2:]

@@ -1,0 +1,99 @@
+"""From a table to the regressors that the search works on."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hiddencause.canonical import column_order
+from hiddencause.cdhc.curves import find_curves
+from hiddencause.cdhc.scales import columns_to_rank, normal_scores
+from hiddencause.errors import InputError
+from hiddencause.learners.moments import Moments
+from hiddencause.learners.order_search import shared_variance
+
+#: The shape of the columns is judged on this many rows at most. Where they are not linear, the
+#: table also counts as no longer: more rows would only magnify what the remedies leave over.
+_ENOUGH_ROWS = 20_000
+
+
+@dataclass(frozen=True)
+class Design:
+    """Regressors are numbered as in `Regressors`: the nodes, then the curves."""
+
+    #: The complete table, followed by the curves.
+    values: np.ndarray
+    #: The column of `values` for each regressor. The nodes' order depends on the data alone.
+    columns: np.ndarray
+    #: The node of each curve.
+    curve_owners: np.ndarray
+    #: A mask of the table's columns that hold normal scores, rescaled to the column's units.
+    ranked: np.ndarray
+    moments: Moments
+
+
+def prepare(values: np.ndarray, checks: bool) -> Design:
+    """Rescale skewed columns and add curves, if `checks`; fill the gaps, which are NaN."""
+    (rows, m), curves = values.shape, []
+    if np.isinf(values).any() or not (np.fmax.reduce(values) > np.fmin.reduce(values)).all():
+        raise InputError("CDHC needs finite columns that each have at least two different values.")
+    ranked = np.zeros(m, bool)
+    if checks:
+        sample = _sample_rows(values)
+        ranked = columns_to_rank(_standardised(values[sample], values[sample]))
+    if ranked.any():
+        values = np.array(values, order="F")
+        for column in np.flatnonzero(ranked):
+            values[:, column] = _ranked_in_units(values[:, column])
+    if np.isnan(values).any():
+        from hiddencause.gaps import complete
+
+        values, rows = complete(values)
+    if checks:
+        seen = values[sample]
+        curves = find_curves(_standardised(seen, seen))
+    if curves:
+        scores = (_standardised(values[:, c.column], seen[:, c.column]) for c in curves)
+        values = np.column_stack([values, *(c.of(x) for c, x in zip(curves, scores, strict=True))])
+    if curves or ranked.any():
+        rows = min(rows, _ENOUGH_ROWS)
+
+    root = Moments.of(values).root
+    nodes = _canonical_order(values[:, :m], root[:, :m])
+    owners = np.argsort(nodes)[[curve.column for curve in curves]]
+    columns = np.r_[nodes, m + np.argsort(owners, kind="stable")]
+    # With a positive diagonal, the root too is the same whatever the order of rows and columns.
+    root = np.linalg.qr(root[:, columns], mode="r")
+    root *= np.where(np.diag(root) < 0, -1, 1)[:, None]
+    return Design(values, columns, np.sort(owners), ranked, Moments(root, rows))
+
+
+def _standardised(values: np.ndarray, reference: np.ndarray) -> np.ndarray:
+    gaps = np.isnan(reference).any()
+    mean, deviation = (np.nanmean, np.nanstd) if gaps else (np.mean, np.std)
+    scale = deviation(reference, axis=0)
+    return (values - mean(reference, axis=0)) / np.where(scale > 0, scale, 1)
+
+
+def _sample_rows(values: np.ndarray) -> slice | np.ndarray:
+    """Rows spread evenly from the most typical to the most extreme, whatever their order."""
+    if len(values) <= _ENOUGH_ROWS:
+        return slice(None)
+    distance = np.zeros(len(values))
+    for column in values.T:
+        distance += np.nan_to_num(_standardised(column, column)) ** 2
+    places = (np.arange(_ENOUGH_ROWS) + 0.5) * len(values) / _ENOUGH_ROWS
+    return np.sort(np.argsort(distance)[places.astype(int)])
+
+
+def _ranked_in_units(column: np.ndarray) -> np.ndarray:
+    """Normal scores times the column's average slope on them, so that weights keep their units."""
+    scores = normal_scores(column[:, None])[:, 0]
+    return scores * np.nansum(scores * (column - np.nanmean(column))) / np.nansum(scores**2)
+
+
+def _canonical_order(values: np.ndarray, root: np.ndarray) -> np.ndarray:
+    likeness = shared_variance(Moments(root, len(values))).round(9)
+    if len(np.unique(likeness)) == len(likeness):
+        return np.argsort(likeness)
+    order = column_order(values)
+    return order[np.argsort(likeness[order], kind="stable")]

@@ -1,0 +1,36 @@
+"""The settings that turn one search loop into the published method, the default, or a variant."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from hiddencause.cdhc.model import Model
+from hiddencause.learners.moments import Moments
+
+#: From moments in the table's units, and a DAG to start from or None, to a DAG [cause, effect].
+BaseLearner = Callable[[Moments, np.ndarray | None], np.ndarray]
+
+
+@dataclass(frozen=True)
+class Variant:
+    #: The paper's algorithm 𝒜; None is the order search.
+    learner: BaseLearner | None = None
+    #: Add to equation 5 the cost of saying which children each node has.
+    name_children: bool = True
+    #: Relearn from the expected covariance of (X, Z), not from one sampled z.
+    expected_relearning: bool = True
+    #: Seed from more than Markov boundaries.
+    more_seeds: bool = True
+    #: Regrow, merge and extend the confounders found earlier.
+    revisit: bool = True
+    #: Weigh each confounder against the best model without it, in the order that it led to.
+    fair_rival: bool = True
+    #: Guard against skewed columns, curved relations, outliers and tight modules.
+    checks: bool = True
+    #: Assume one noise variance, in the table's units, for every variable (Theorem 2).
+    equal_noise: bool = False
+    #: Nats that a model saves against its rival, where that is not a difference of code lengths.
+    judge: Callable[[Model, Model], float] | None = None
+    #: Posterior 95% intervals [node, regressor, end] of a model's weights.
+    intervals: Callable[[Model], np.ndarray] | None = None

@@ -1,0 +1,13 @@
+"""CDHC with the order search as its base learner."""
+
+import pandas as pd
+
+from hiddencause.cdhc.answer import find_confounders
+from hiddencause.cdhc.variant import Variant
+from hiddencause.network import Network
+
+
+def discover(
+    table: pd.DataFrame, seed: int, equal_noise: bool = False, threads: int = 1
+) -> Network:
+    return find_confounders(table, seed, Variant(equal_noise=equal_noise), threads)

@@ -1,0 +1,12 @@
+"""CDHC with GES as its base learner."""
+
+import pandas as pd
+
+from hiddencause.cdhc.answer import find_confounders
+from hiddencause.cdhc.variant import Variant
+from hiddencause.learners.ges import ges
+from hiddencause.network import Network
+
+
+def discover(table: pd.DataFrame, seed: int) -> Network:
+    return find_confounders(table, seed, Variant(lambda moments, start: ges(moments)))
