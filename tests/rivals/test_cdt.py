@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from hiddencause.errors import InputError
 from hiddencause.methods.registry import METHODS
 from hiddencause.metrics.scores import score
 from hiddencause.network import Network
@@ -55,3 +56,8 @@ def test_our_shd_is_cdts_on_random_graphs(random_model, seed):
     truth = random_model(seed, 8)[0]
     arcs = (np.random.default_rng(seed + 100).random((8, 8)) < 0.3) & ~np.eye(8, dtype=bool)
     assert_same_shd(*(Network.from_matrix("abcdefgh", graph) for graph in (truth, arcs)))
+
+
+def test_an_unknown_setting_is_answered_with_the_learners_own(chain):
+    with pytest.raises(InputError, match="train_epochs"):
+        METHODS["cdt:SAM"].load()(chain, 0, epochs=3)

@@ -2,6 +2,7 @@ from itertools import combinations
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 from causallearn.utils.cit import FisherZ
 from hypothesis import given, settings
@@ -78,3 +79,13 @@ def test_our_gfci_has_nearly_the_ports_skeleton(search):
         )
     )
     assert len(ours & theirs) >= 0.85 * len(ours | theirs)
+
+
+@pytest.mark.parametrize("implementation", ["hiddencause", "tetrad-port"])
+def test_gfci_lets_a_hub_have_more_than_ln_n_edges(implementation):
+    if implementation == "tetrad-port":
+        pytest.importorskip("tetrad_port")
+    values = np.random.default_rng(0).normal(size=(1000, 13))
+    values[:, 1:] += values[:, :1]
+    answer = gfci.discover(pd.DataFrame(values).add_prefix("v"), 0, implementation=implementation)
+    assert sum("v0" in (edge.source, edge.target) for edge in answer.edges) == 12

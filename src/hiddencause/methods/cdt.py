@@ -2,6 +2,7 @@
 
 import sys
 from contextlib import redirect_stdout
+from inspect import signature
 from typing import Any
 from unittest.mock import patch
 
@@ -11,7 +12,7 @@ import pandas as pd
 
 from hiddencause.errors import InputError
 from hiddencause.learners.ges import ges
-from hiddencause.methods.inputs import checked_moments, standard_scores
+from hiddencause.methods.inputs import check_choice, checked_moments, standard_scores
 from hiddencause.network import Network
 
 try:
@@ -33,7 +34,7 @@ def discover(
     torch.manual_seed(seed)
     with redirect_stdout(sys.stderr):
         if learner == "SAM":
-            scores = cdt.causality.graph.SAM(**settings).predict(numbered)
+            scores = _build(cdt.causality.graph.SAM, settings).predict(numbered)
             arcs = nx.to_numpy_array(scores, list(numbered)) > threshold
             np.fill_diagonal(arcs, False)
         else:
@@ -51,9 +52,15 @@ def _oriented(
     if learner == "CGNN":
         # Its search calls this function by a name that networkx has dropped.
         with patch.object(nx, "adj_matrix", nx.adjacency_matrix, create=True):
-            return cdt.causality.graph.CGNN(**settings).predict(table, skeleton)
+            return _build(cdt.causality.graph.CGNN, settings).predict(table, skeleton)
     model = _ANM if learner == "ANM" else getattr(cdt.causality.pairwise, learner)
-    return model(**settings).orient_graph(table, skeleton)
+    return _build(model, settings).orient_graph(table, skeleton)
+
+
+def _build(model: type, settings: dict[str, Any]) -> Any:
+    for setting in settings:
+        check_choice("setting", setting, [*signature(model).parameters, "threshold"])
+    return model(**settings)
 
 
 class _ANM(cdt.causality.pairwise.ANM):

@@ -16,13 +16,13 @@ def discover(
     seed: int,
     standardise: bool = False,
     graphs: str = "bow-free",
-    restarts: int | None = None,
+    restarts: int = 0,
     l0: float = 0.05,
     threshold: float = 0.05,
 ) -> Network:
     original, names = checked_moments(table), list(table)
     check_choice("graphs", graphs, ("bow-free", "ancestral"))
-    restarts = default_restarts(len(names)) if restarts is None else restarts
+    restarts = restarts or default_restarts(len(names))
     check_between("restarts", restarts, 0)
     check_between("l0", l0, 0)
     moments = original.standardised() if standardise else original

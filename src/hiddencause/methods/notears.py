@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from hiddencause.errors import InputError
 from hiddencause.learners.notears import L1, THRESHOLD, notears_weights, pruned, score
 from hiddencause.learners.quasi_newton import minimise, minimise_by_l_bfgs_b
 from hiddencause.methods.answers import in_table_units, refuse_if_units_hid_edges
@@ -23,6 +24,8 @@ def discover(
     threshold: float = THRESHOLD,
 ) -> Network:
     check_choice("solver", solver, _SOLVERS)
+    if min(l1, threshold) < 0:
+        raise InputError("Neither l1 nor threshold can be negative.")
     original = checked_moments(table)
     moments = original.standardised() if standardise else original
     solution = notears_weights(moments, l1=l1, minimiser=_SOLVERS[solver])

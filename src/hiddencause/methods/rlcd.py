@@ -16,6 +16,7 @@ from hiddencause.rivals.marks import TAIL
 
 def discover(table: pd.DataFrame, seed: int, alpha: float = 0.01, max_rank: int = 3) -> Network:
     check_between("alpha", alpha, 0, 1)
+    check_between("max_rank", max_rank, 0)
     values, names = standard_scores(table), list(table)
     levels = dict.fromkeys(range(max_rank + 1), alpha)
     try:
