@@ -1,3 +1,0 @@
-label: demonstration
-batch: 200
-count: 2

@@ -3,6 +3,7 @@ rule warm_up:
     output:
         f"{RESULTS}/runs/{{method}}/warmed",
     params:
+        method=wiring.method_name,
         job=wiring.warm_up,
     priority: 1
     resources:
@@ -10,7 +11,7 @@ rule warm_up:
         mem_mb=wiring.batch_megabytes,
         runtime=40,
     message:
-        "Warming up {wildcards.method}"
+        "Warming up {params.method}"
     shell:
         RUN_JOB
 
@@ -21,6 +22,7 @@ rule run_batch:
     output:
         f"{RESULTS}/runs/{{method}}/{{collection}}/{{start,[0-9]+}}-{{stop,[0-9]+}}.jsonl.gz",
     params:
+        method=wiring.method_name,
         job=plainly(wiring.batch),
     conda:
         wiring.environment
@@ -28,6 +30,6 @@ rule run_batch:
         mem_mb=wiring.batch_megabytes,
         runtime=wiring.batch_minutes,
     message:
-        "Running {wildcards.method} on {wildcards.collection} {wildcards.start}-{wildcards.stop}"
+        "Running {params.method} on {wildcards.collection} {wildcards.start}-{wildcards.stop}"
     shell:
         RUN_JOB

@@ -39,7 +39,7 @@ class Entry:
     def folder(self) -> str:
         """The name, where that is safe in a path."""
         name = self.entrant.name
-        safe = re.sub(r"[^a-z0-9-]+", "_", name.lower())[:60]
+        safe = re.sub(r"[^a-z0-9+-]+", "_", name.lower())[:60]
         return name if safe == name else f"{safe}-{digest([name.encode()])[:8]}"
 
 

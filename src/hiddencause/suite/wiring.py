@@ -47,6 +47,9 @@ class Wiring:
     def _entry(self, wildcards: Any) -> Entry:
         return self.plan.entries[wildcards.method]
 
+    def method_name(self, wildcards: Any) -> str:
+        return self._entry(wildcards).entrant.name
+
     def batch_inputs(self, wildcards: Any) -> list[str]:
         entry, data = self._entry(wildcards), self.plan.collections[wildcards.collection].file
         files = [data] if data else []
