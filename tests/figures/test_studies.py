@@ -180,7 +180,8 @@ def test_false_alarms_need_null_data():
 
 
 def test_each_method_has_a_colour_of_its_own():
-    names = [*registry.METHODS.keys() - set(registry.ABLATION[1:-1]), "mine", "yours", AWKWARD]
+    names = [name for name, method in registry.METHODS.items() if not method.extra]
+    names += ["mine", "yours", AWKWARD]
     styles = theme.styles(names)
     assert len({style.color for style in styles.values()}) == len(names)
     assert styles["mine"] == theme.styles(["mine", "gfci"])["mine"]

@@ -29,7 +29,7 @@ def reged_tasks() -> list[Dataset]:
 
 
 def hub_tasks(whole: Dataset) -> list[Dataset]:
-    """Hide each hub in turn; observe its children and as many unrelated genes."""
+    """Hide each hub in turn; observe its children and as many other genes."""
     graph = nx.DiGraph()
     graph.add_nodes_from(whole.truth.variables)
     graph.add_edges_from((edge.source, edge.target) for edge in whole.truth.edges)

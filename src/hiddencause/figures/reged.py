@@ -34,9 +34,10 @@ def figure(runs: Runs) -> Rendered:
     ]
     caption = (
         "Decision rates on REGED, as in Figure 1 of the CDHC paper's supplement. Each task hides "
-        "a node with five or more children, and shows those children and as many unrelated genes. "
+        "a node with five or more children, and shows those children and as many random genes. "
+        "One confounder of all columns would thus score 2/3 on F1 confounded. "
         f"{curves.EXPLANATION} {curves.CIRCLE_MARKS} The grey bar is the mean score of the true "
-        "PAG, that family's answer from unlimited data; with 500 rows they can pass it through "
-        "lucky errors. The last panel also credits circle marks."
+        "PAG, that family's answer from unlimited data; they can pass it through <-> edges "
+        "that the truth does not imply. The last panel also credits circle marks."
     )
     return parts.finish(drawn, numbers, caption, runs, curves.KEY)

@@ -100,7 +100,7 @@ def _draw_triangle(ax: Axes, theta: np.ndarray, shares: pd.Series, tested: str, 
     x, y = (theta[:_DRAWS_SHOWN] @ _CORNERS).T
     ax.scatter(x, y, s=3, color=color, alpha=0.25, linewidths=0, zorder=3, rasterized=True)
     # A clear result puts every draw on one corner, where the dots alone would be overlooked.
-    ax.plot(*theta.mean(axis=0) @ _CORNERS, "o", color=color, fillstyle="none", markersize=9)
+    ax.plot(*theta.mean(axis=0) @ _CORNERS, "ko", fillstyle="none", markersize=8, zorder=4)
     better = f"{theme.literal(tested)} better\n{shares['better']:.1%}"
     ax.text(1, -0.04, better, ha="center", va="top")
     ax.text(0, -0.04, f"best competitor better\n{shares['worse']:.1%}", ha="center", va="top")

@@ -26,7 +26,7 @@ def figure(runs: Runs) -> Rendered:
         ordered = scores.set_index("method").loc[in_order(scores["method"])].reset_index()
         for run in ordered[_COLUMNS].to_dict("records"):
             answer = runs.answers.get((dataset, run["method"]))
-            remark = f"F1 confounded {run['f1_conf']:.2f}" if answer else run["status"]
+            remark = _verdict(answer, run["f1_conf"]) if answer else run["status"]
             panels.append(Panel(run["method"], answer, remark))
             numbers.append(run | _findings(answer or Network(())))
         sections[f"Experiment {dataset.removeprefix('sos-')}"] = panels
@@ -50,12 +50,19 @@ def _circle(genes: Sequence[str]) -> dict[str, tuple[float, float]]:
     }
 
 
+def _verdict(answer: Network, f1_conf: float) -> str:
+    lines = [f"F1 confounded {f1_conf:.2f}"]
+    lines += [f"undecided: {len(each.children)} genes{_nats(each)}" for each in answer.undecided]
+    return "\n".join(lines[:2])
+
+
 def _findings(answer: Network) -> dict[str, str]:
     return {"confounders": _listed(answer.confounders), "undecided": _listed(answer.undecided)}
 
 
 def _listed(confounders: Sequence[Confounder]) -> str:
-    return "; ".join(
-        " ".join(each.children) + ("" if each.evidence is None else f" ({each.evidence:.1f} nats)")
-        for each in confounders
-    )
+    return "; ".join(" ".join(each.children) + _nats(each) for each in confounders)
+
+
+def _nats(confounder: Confounder) -> str:
+    return "" if confounder.evidence is None else f" ({confounder.evidence:+.1f} nats)"

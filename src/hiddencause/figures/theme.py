@@ -11,6 +11,8 @@ import numpy as np
 import seaborn
 from matplotlib.figure import Figure
 
+from hiddencause.methods.registry import ABLATION
+
 Arguments = ParamSpec("Arguments")
 Returned = TypeVar("Returned")
 
@@ -80,7 +82,14 @@ _STYLES = {
     "ec": Style("#009E73", "^"),
     "em": Style("#D55E00", "o"),
 }
-_SPARE_COLORS = ("#EE3377", "#33BBEE", "#CCBB44", "#004488", "#997700", "#225555", "#FFAABB")
+# The steps of the ablation shade from its first method's colour to its last's.
+_SHADES = seaborn.blend_palette([_STYLES[ABLATION[end]].color for end in (0, -1)], len(ABLATION))
+_STYLES |= {
+    step: Style(shade, "h")
+    for step, shade in zip(ABLATION, _SHADES.as_hex(), strict=True)
+    if step not in _STYLES
+}
+_SPARE_COLORS = ("#EE3377", "#33BBEE", "#CCBB44", "#004488", "#997700", "#225555", "#BB5566")
 _SPARE_MARKERS = "hH8pPXdD"
 
 
