@@ -1,0 +1,35 @@
+# The paper's sizes, on as many data sets as two cores get through in about two hours.
+# `--config scale=0.25` runs a quarter of the simulated ones; a later full run keeps them.
+batch: 250
+
+method_settings:
+  dcd: {batch: 20, max_variables: 50}
+  fci: {batch: 50, max_variables: 100}
+  rlcd: {max_variables: 16}
+  cdhc-ggsl: {batch: 50}
+  cdhc-notears: {batch: 50}
+
+datasets:
+  main:
+    count: 100
+    fewer:
+      notears: 40
+      ggsl: 20
+      fci: 20
+      dcd: 20
+      cdhc-ges: 40
+      cdhc-ggsl: 10
+      cdhc-notears: 10
+      cdhc-paper+code: 40
+      cdhc-paper+expected: 40
+      cdhc-paper+rival: 40
+      cdhc-paper+order: 40
+      cdhc-paper+seeds: 40
+      cdhc-paper+revisit: 40
+  unconfounded: {count: 100, fewer: {fci: 10, dcd: 5}}
+  small: {count: 20}
+  example: {count: 100, fewer: {cdhc-advi: 10}}
+  many_confounders: {count: 30, fewer: {fci: 5, dcd: 3}}
+  set_size: {count: 50, fewer: {fci: 10, dcd: 5}}
+  more_variables: {count: 5}
+  more_rows: {count: 5}
