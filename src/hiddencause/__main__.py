@@ -2,7 +2,7 @@
 
 import sys
 
-from hiddencause.cli import main
+from hiddencause.cli import run_process
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(run_process())

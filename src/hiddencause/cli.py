@@ -1,6 +1,7 @@
 """The `hiddencause` command: results on standard output, everything else on standard error."""
 
 import argparse
+import gc
 import io
 import logging
 import os
@@ -65,4 +66,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 141
     finally:
         logger.removeHandler(notices)
+    return status
+
+
+def run_process() -> int:
+    """`main` for a process that ends with it."""
+    # Collecting garbage among the objects that imports make would take a third of a short run.
+    gc.set_threshold(200_000)
+    status = main()
+    gc.freeze()
     return status

@@ -78,6 +78,13 @@ def test_text_as_people_save_it(form, tmp_path):
     assert_clean(read_table(saved(tmp_path, SAVED_AS[form])))
 
 
+@pytest.mark.parametrize("name", ["GRÖSSE DOSE ΜG", "ΔT δ¹³C µmol/m²", "рост", "身長"])
+@pytest.mark.parametrize("rows", [3, 260])
+def test_utf8_names_are_never_taken_for_another_encoding(name, rows, tmp_path):
+    text = CLEAN.head(rows).rename(columns={"NA": name}).to_csv(index=False)
+    assert list(read_table(saved(tmp_path, text))) == ["Größe", "dose µg", name]
+
+
 def test_compressed_text(tmp_path):
     assert_clean(read_table(saved(tmp_path, gzip.compress(TEXT.encode()), "table.csv.gz")))
 
