@@ -80,6 +80,14 @@ METHODS = {
             )
             for learner in ("GES", "GGSL", "NOTEARS")
         ),
+        Method(
+            "cdhc-advi",
+            f"{_CDHC}_advi",
+            "CDHC that judges confounders by refined MDL, in PyMC; gives intervals of loadings.",
+            "The search still uses the code length, and the priors' scales follow the data.",
+            max_variables=200,
+            accepts_gaps=True,
+        ),
         *(
             Method(
                 name,
