@@ -1,6 +1,7 @@
 """The `hiddencause` command: results on standard output, everything else on standard error."""
 
 import argparse
+import atexit
 import gc
 import io
 import logging
@@ -70,9 +71,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def run_process() -> int:
-    """`main` for a process that ends with it."""
-    # Collecting garbage among the objects that imports make would take a third of a short run.
-    gc.set_threshold(200_000)
+    """`main` for a process that ends with it, without the costs that dominate a short run."""
+    gc.set_threshold(200_000)  # Imports make many objects and no garbage.
+    status = None
+
+    # Registered first, so it runs after every library's own clean-up.
+    @atexit.register
+    def leave_without_teardown() -> None:
+        if status is not None:
+            sys.stdout.flush()
+            os._exit(status)
+
     status = main()
-    gc.freeze()
     return status

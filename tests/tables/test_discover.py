@@ -157,3 +157,10 @@ def test_discover_imports_only_what_it_needs(plants):
 
 def test_noisy_or_is_reachable_from_the_package():
     assert "hiddencause.noisy_or" in modules_loaded_by("hiddencause.noisy_or.fit")
+
+
+def test_the_process_keeps_its_output_and_status(plants, tmp_path):
+    (tmp_path / "folder.dot").mkdir()
+    command = [sys.executable, "-m", "hiddencause", "discover", plants, "--method", "ges"]
+    done = subprocess.run([*command, "--graph", tmp_path / "folder.dot"], capture_output=True)
+    assert done.returncode == 2 and b"ges found" in done.stdout and b"Cannot write" in done.stderr
