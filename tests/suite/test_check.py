@@ -1,10 +1,18 @@
+import os
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
 from hiddencause.cli import main
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "suite"
+
+
+@pytest.fixture(autouse=True)
+def thread_limits_are_undone():
+    with mock.patch.dict(os.environ):
+        yield
 
 
 @pytest.mark.parametrize(

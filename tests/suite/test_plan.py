@@ -49,6 +49,7 @@ def mine(**more):
         ({"extra_datasets": {"../up": {"generator": "sparse"}}}, "should match pattern"),
         ({"extra_datasets": {"own": {"table": "mine.py"}}}, "a table and its truth"),
         (mine(timout=3), "Did you mean 'timeout'?"),
+        (mine(params=dict.fromkeys("abcd", list(range(10)))), "10,000 points"),
         (mine(memory=4), "in MB"),
         (mine(command=["x"]), "exactly one of"),
         (mine(python="absent.py"), "there is no"),
@@ -78,10 +79,10 @@ def test_every_preset_runs_every_default_method_and_study(preset):
 
 
 def test_a_grid_joins_the_open_studies_only():
-    planned = plan(**mine(params={"a": [1, 2], "b": "x", "c": [[1, 2]]}, memory="2 GB"))
+    planned = plan(**mine(params={"a": [1, 2], "b": "1e-3", "c": [[1, 2]]}, memory="2 GB"))
     entrants = [entry.entrant for entry in planned.studies["reged"].entries[-2:]]
     assert [each.name for each in entrants] == ["mine[a=1]", "mine[a=2]"]
-    assert entrants[1].params == {"a": 2, "b": "x", "c": [1, 2]}
+    assert entrants[1].params == {"a": 2, "b": 0.001, "c": [1, 2]}
     assert entrants[1].memory == 2000
     assert "mine" not in {entry.family for entry in planned.studies["ablation"].entries}
 

@@ -23,7 +23,7 @@ def read(answer):
 
 def run(kind, target, times=1, **more):
     with Runner(Entrant("mine", kind, target, 60, 1e5, **more)) as runner:
-        return [runner.run(TABLE, 5) for _ in range(times)][-1]
+        return [runner.run(TABLE, 5, "sparse") for _ in range(times)][-1]
 
 
 @pytest.fixture(params=[False, True], ids=["here", "through the script"])
@@ -62,6 +62,14 @@ def test_a_method_that_aborts_is_started_again(run_source, tmp_path):
         "    return {'edges': []}\n"
     )
     assert run_source(source, times=2).status == "ok"
+
+
+@pytest.mark.parametrize(("standardise", "scaled"), [(["sparse"], True), (["reged"], False)])
+def test_columns_are_standardised_only_where_the_config_says(tmp_path, standardise, scaled):
+    source = "def discover(table, seed): return {'edges': [], 'confidence': table.X1.var(ddof=0)}"
+    (tmp_path / "method.py").write_text(source)
+    answer = run("python", str(tmp_path / "method.py"), standardise=standardise).value
+    assert answer.confidence == pytest.approx(1 if scaled else TABLE["lexA"].var(ddof=0))
 
 
 def test_a_traceback_points_into_the_users_file(run_source):

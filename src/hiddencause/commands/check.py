@@ -9,6 +9,9 @@ from hiddencause.errors import InputError
 
 logger = logging.getLogger(__name__)
 
+#: The table is tiny, so a hang should show soon. A `timeout` of the user's own comes first.
+_PATIENCE_SECONDS = 30
+
 
 def add_command(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
     parser = subparsers.add_parser(
@@ -32,7 +35,7 @@ def run(args: argparse.Namespace) -> int:
     name = args.method
     as_file = {"extra_methods": {name: {"python": name}}} if name.endswith(".py") else {}
     passed = True
-    for entry in read_plan(args, **as_file).lineup.find(name):
+    for entry in read_plan(args, {"timeout": _PATIENCE_SECONDS}, as_file).lineup.find(name):
         entrant = entry.entrant
         if entrant.kind == "answers":
             raise InputError(f"{name} is a folder of answers; there is nothing to run.")

@@ -20,7 +20,7 @@ def add_command(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser]
 def run(args: argparse.Namespace) -> None:
     from hiddencause.suite.exporting import export
 
-    plan = read_plan(args, **({"targets": args.targets} if args.targets else {}))
+    plan = read_plan(args, {}, {"targets": args.targets} if args.targets else {})
     try:
         count = export(plan, args.folder)
     except OSError as error:

@@ -19,7 +19,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def read_plan(args: argparse.Namespace, **more: object) -> "Plan":
+def read_plan(args: argparse.Namespace, beneath: dict, above: dict) -> "Plan":
+    """The command's own settings go `beneath` and `above` the user's."""
     import yaml
 
     from hiddencause.suite.plan import Plan
@@ -30,5 +31,5 @@ def read_plan(args: argparse.Namespace, **more: object) -> "Plan":
         given = {key: yaml.safe_load(value) for key, value in pairs}
     except (ValueError, yaml.YAMLError) as error:
         raise InputError(f"--config takes KEY=VALUE, not {' '.join(args.config)}.") from error
-    settings = load_settings(merge(*map(read_config, args.configfile), given, more))
+    settings = load_settings(merge(beneath, *map(read_config, args.configfile), given, above))
     return Plan(settings, [file.parent for file in reversed(args.configfile)])

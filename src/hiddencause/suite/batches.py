@@ -8,8 +8,6 @@ import zlib
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from hiddencause.datasets.dataset import Dataset
 from hiddencause.suite.collection import Collection
 from hiddencause.suite.entrant import Entrant
@@ -33,8 +31,7 @@ def run_batch(
             if method.kind == "answers":
                 outcome = _imported(Path(method.target, datasets.name), dataset)
             else:
-                table = _as_offered(method, dataset.table, facts["generator"])
-                outcome = runner.run(table, seed_of(dataset))
+                outcome = runner.run(dataset.table, seed_of(dataset), facts["generator"])
             print(json.dumps(_record(index, dataset, method, outcome)), file=file)
             if outcome.status != "ok":
                 failures.append(f"{dataset.name}: {outcome.reason}")
@@ -53,12 +50,6 @@ def warm_up(output: Path, entrant: dict[str, Any]) -> None:
 def seed_of(dataset: Dataset) -> int:
     """The same for every method, and of no use for redrawing the data."""
     return zlib.crc32(dataset.name.encode()) >> 1
-
-
-def _as_offered(method: Entrant, table: pd.DataFrame, generator: str) -> pd.DataFrame:
-    if method.standardises(generator):
-        table = (table - table.mean()) / table.std(ddof=0)
-    return table
 
 
 def _imported(folder: Path, dataset: Dataset) -> Outcome:

@@ -11,6 +11,7 @@ from hiddencause.suite.entrant import Entrant
 from hiddencause.suite.isolation import Outcome
 from hiddencause.suite.runner import Runner, neutral_names
 
+_GENERATOR = "sparse"
 _SEED = 1
 _VARIABLES = 8
 
@@ -24,10 +25,10 @@ class Finding:
 
 def check(entrant: Entrant) -> Iterator[Finding]:
     size = min(_VARIABLES, entrant.max_variables or _VARIABLES)
-    table = simulate("sparse", 0, variables=size, rows=500, children=max(2, size // 2)).table
+    table = simulate(_GENERATOR, 0, variables=size, rows=500, children=max(2, size // 2)).table
     table.columns = neutral_names(size)
     with Runner(entrant) as runner:
-        first = runner.run(table, _SEED)
+        first = runner.run(table, _SEED, _GENERATOR)
         if first.status != "ok":
             yield _failure("well formed", first)
             return
@@ -36,10 +37,10 @@ def check(entrant: Entrant) -> Iterator[Finding]:
         yield Finding("well formed", True, f"{counts} on {size} variables, {first.seconds:.2f} s")
         # A reversal shows any reliance on the order, and a shuffle any on who is next to whom.
         orders = [np.arange(size)[::-1], np.random.default_rng(0).permutation(size)]
-        reordered = [runner.run(table.iloc[:, order], _SEED) for order in orders]
-        again = runner.run(table, _SEED)
+        reordered = [runner.run(table.iloc[:, order], _SEED, _GENERATOR) for order in orders]
+        again = runner.run(table, _SEED, _GENERATOR)
     with Runner(entrant) as runner:
-        elsewhere = runner.run(table, _SEED)
+        elsewhere = runner.run(table, _SEED, _GENERATOR)
     yield _comparison("repeatable for one seed", answer, [again, elsewhere])
     yield _comparison("unchanged by column order", answer, reordered)
 

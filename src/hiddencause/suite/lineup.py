@@ -22,7 +22,7 @@ from hiddencause.suite.sections import unknown
 from hiddencause.suite.settings import WORKFLOW_ROOT, ExtraMethod, MethodSettings, Settings, grid
 
 #: A new version of one of these may change a built-in method's answers.
-LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn", "causal-learn", "flopsearch", "pymc")
+_LIBRARIES = "numpy pandas scipy numba scikit-learn causal-learn flopsearch pymc"
 
 
 @dataclass(frozen=True)
@@ -157,7 +157,7 @@ def digest(parts: Iterable[bytes]) -> str:
 
 @cache
 def library_versions() -> str:
-    return " ".join(metadata.version(library) for library in LIBRARIES)
+    return " ".join(map(metadata.version, _LIBRARIES.split()))
 
 
 def _is_builtin(name: str) -> bool:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from hiddencause.datasets.recipes import GENERATORS
 from hiddencause.errors import InputError
-from hiddencause.methods import registry
+from hiddencause.methods.registry import ABLATION
 from hiddencause.suite.collection import Collection
 from hiddencause.suite.lineup import Entry, Lineup
 from hiddencause.suite.sections import unknown
@@ -20,7 +20,8 @@ from hiddencause.suite.study import Part, Series
 _PUBLISHED_SIZES = {"reged": 66, "sos": 4}
 _DEFAULT_COUNT = 10
 _RULE_NAMES = re.compile(
-    r"all|warm_up|run_batch|prepare_data|score_study|gather_scores|draw_figure|write_report|noisy_or_.*"
+    "all|prepare_data|warm_up|run_batch|score_study|gather_scores|draw_figure|write_report|"
+    "noisy_or_.*"
 )
 
 
@@ -111,7 +112,7 @@ class Plan:
                 raise InputError(unknown("target", target, self.studies))
         fewer = [name for source in self.sources.values() for name in source.fewer]
         for name in [*self.settings.method_settings, *fewer]:
-            name in registry.METHODS and self.lineup.find(name)  # DEV
+            self.lineup.find(name)
         generators = [
             *GENERATORS,
             *(name for name in self.sources if not self.sources[name].generator),
@@ -191,8 +192,7 @@ class Plan:
 
 
 def _listed(study: StudySettings) -> Sequence[str]:
-    names = getattr(registry, "ABLATION", ()) if study.methods == "ablation" else study.methods
-    return [name for name in names if name in registry.METHODS]  # DEV
+    return ABLATION if study.methods == "ablation" else study.methods
 
 
 def _takes_part(entry: Entry, collection: Collection) -> bool:

@@ -51,7 +51,7 @@ class Runner:
     def load(self) -> None:
         self._worker.start()
 
-    def run(self, table: pd.DataFrame, seed: int) -> Outcome:
+    def run(self, table: pd.DataFrame, seed: int, generator: str) -> Outcome:
         """The value of a successful outcome is a network over the table's own names."""
         entrant = self._entrant
         if not entrant.accepts_gaps and table.isna().any(axis=None):
@@ -59,6 +59,8 @@ class Runner:
             from hiddencause.gaps import complete
 
             table = pd.DataFrame(complete(table.to_numpy())[0], columns=table.columns)
+        if entrant.standardises(generator):
+            table = (table - table.mean()) / table.std(ddof=0)
         if entrant.kind == "builtin" and not entrant.accepts_gaps:
             # As `discover` does for the rivals, so that both give the same answer.
             table = table.iloc[:, column_order(table.to_numpy())]

@@ -1,6 +1,7 @@
 """The config: config/common.yaml, then a preset, then the user's own keys, all checked."""
 
 import itertools
+import math
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -14,7 +15,6 @@ from pydantic import (
     ConfigDict,
     Field,
     JsonValue,
-    NonNegativeInt,
     PositiveFloat,
     PositiveInt,
     TypeAdapter,
@@ -31,6 +31,7 @@ _PACKAGE = Path(__file__).parent.parent
 #: The folder of the Snakefile: inside the package once installed, else the checkout.
 WORKFLOW_ROOT = _PACKAGE / "packaged" if (_PACKAGE / "packaged").is_dir() else _PACKAGE.parents[1]
 PRESETS = ("quick", "reference", "paper")
+_LARGEST_GRID = 1000
 
 
 def _megabytes(amount: Any) -> Any:
@@ -56,6 +57,15 @@ def _as_list(value: Any) -> Any:
     return [part.strip() for part in value.split(",")] if isinstance(value, str) else value
 
 
+def _with_numbers(value: Any) -> Any:
+    """YAML reads 1e-3 as text, which no one who writes it means."""
+    if isinstance(value, list):
+        return [_with_numbers(each) for each in value]
+    is_number = isinstance(value, str) and re.fullmatch(r"-?\d+\.?\d*[eE][+-]?\d{1,2}", value)
+    return float(value) if is_number else value
+
+
+Count = Annotated[int, Field(ge=0, le=100_000)]
 Megabytes = Annotated[float, BeforeValidator(_megabytes), AfterValidator(_enough_memory)]
 MethodName = Annotated[str, AfterValidator(_method_name)]
 Names = Annotated[list[str], BeforeValidator(_as_list)]
@@ -63,7 +73,7 @@ TargetName = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,59}$")]
 
 
 class MethodSettings(Section):
-    params: dict[str, JsonValue] = {}
+    params: dict[str, Annotated[JsonValue, BeforeValidator(_with_numbers)]] = {}
     #: Wall seconds and memory for one data set; by default the config's own.
     timeout: PositiveFloat | None = None
     memory: Megabytes | None = None
@@ -112,8 +122,8 @@ class CollectionSettings(Section):
     table: str | None = None
     truth: str | None = None
     #: Data sets of each setting, and smaller numbers for slow methods.
-    count: NonNegativeInt | None = None
-    fewer: dict[str, NonNegativeInt] = {}
+    count: Count | None = None
+    fewer: dict[str, Count] = {}
 
     @classmethod
     def known_keys(cls) -> list[str]:
@@ -164,9 +174,9 @@ class Settings(Section):
     methods: Names | None = None
     method_under_test: str
     #: Replaces the `count` of every simulated collection.
-    count: PositiveInt | None = None
+    count: Annotated[Count, Field(gt=0)] | None = None
     #: Multiplies their counts, those of slow methods too, and rounds up.
-    scale: PositiveFloat = 1
+    scale: float = Field(default=1, gt=0, le=1000)
     timeout: PositiveFloat
     memory: Megabytes
     batch: PositiveInt
@@ -179,6 +189,8 @@ class Settings(Section):
 
 
 def grid(axes: Mapping[str, list[Any]]) -> list[dict[str, Any]]:
+    if (points := math.prod(map(len, axes.values()))) > _LARGEST_GRID:
+        raise InputError(f"A grid has {points:,} points; the limit is {_LARGEST_GRID:,}.")
     return [dict(zip(axes, values, strict=True)) for values in itertools.product(*axes.values())]
 
 

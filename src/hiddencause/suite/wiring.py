@@ -7,6 +7,7 @@ reruns no other, and editing a figure reruns no method.
 import math
 from dataclasses import asdict
 from functools import cache
+from importlib import metadata
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,8 @@ from hiddencause.suite.lineup import Entry, digest, library_versions
 from hiddencause.suite.plan import Plan
 
 _SUITE = "hiddencause.suite"
+#: The entrant holds its own hash, and an edit to the runner should not redo days of runs.
+_NO_CODE = "-"
 #: Batches are sized to take a fraction of this, and most clusters allow it.
 _LONGEST_JOB_MINUTES = 12 * 60
 #: For the process that feeds the worker.
@@ -37,12 +40,13 @@ class Wiring:
             code = f"{fingerprint(f'hiddencause.datasets.{published}')} {library_versions()}"
             return job(f"{_SUITE}.published_data:prepare_published", code, published=published)
         table, truth = self.own_files(wildcards)
-        name = wildcards.collection
-        return job(f"{_SUITE}.own_data:prepare_own", name=name, table=table, truth=truth)
+        name, module = wildcards.collection, f"{_SUITE}.own_data"
+        code = f"{fingerprint(module)} {library_versions()}"
+        return job(f"{module}:prepare_own", code, name=name, table=table, truth=truth)
 
     def warm_up(self, wildcards: Any) -> str:
         entrant = vars(self._entry(wildcards).entrant)
-        return job(f"{_SUITE}.batches:warm_up", _simulation_code(), entrant=entrant)
+        return job(f"{_SUITE}.batches:warm_up", _NO_CODE, entrant=entrant)
 
     def _entry(self, wildcards: Any) -> Entry:
         return self.plan.entries[wildcards.method]
@@ -65,14 +69,15 @@ class Wiring:
         entrant = self._entry(wildcards).entrant
         if entrant.conda and not self._uses_conda:
             raise InputError(f"{entrant.name} has its own conda environment: add `--sdm conda`.")
-        code = _simulation_code()
+        collection = self.plan.collections[wildcards.collection]
+        code = _NO_CODE if collection.file else _simulation_code()
         if entrant.kind == "answers":
             code += _folder_hash(Path(entrant.target, wildcards.collection))
         return job(
             f"{_SUITE}.batches:run_batch",
             code,
             entrant=vars(entrant),
-            collection=vars(self.plan.collections[wildcards.collection]),
+            collection=vars(collection),
             start=int(wildcards.start),
             stop=int(wildcards.stop),
         )
@@ -157,7 +162,8 @@ class Wiring:
 
 @cache
 def _simulation_code() -> str:
-    return fingerprint("hiddencause.datasets.synthetic")
+    """Scoring draws each truth again, so answers must not outlive numpy's random streams."""
+    return f"{fingerprint('hiddencause.datasets.synthetic')} {metadata.version('numpy')}"
 
 
 @cache
