@@ -157,7 +157,12 @@ def _drawable(network: Network) -> Network:
 
 
 def _label(name: str) -> str:
-    return textwrap.fill(printable(name), 16, max_lines=3, placeholder="…")
+    # A line may break after an underscore; no printable name holds the tab that marks the spot.
+    words = printable(name).replace("_", "_\t")
+    label = textwrap.fill(
+        words, 18, max_lines=3, placeholder="…", expand_tabs=False, replace_whitespace=False
+    )
+    return label.replace("\t", "")
 
 
 def _cell_aspect(labels: Sequence[str]) -> float:

@@ -65,7 +65,7 @@ class Result:
 
     @property
     def transforms(self) -> dict[str, str]:
-        """Columns that were rescaled. Their weights and loadings are on the new scale."""
+        """Columns that were fitted on another scale; their weights are average slopes."""
         return dict(self.network.transforms)
 
     @property
@@ -110,7 +110,7 @@ class Result:
         if ax is None:
             return picture(self.network, pyplot.figure)
         draw(self.network, ax, undecided=False, legend=True)
-        return ax.get_figure(root=True)  # type: ignore[return-value]
+        return ax.figure  # type: ignore[return-value]
 
     def save_plot(self, path: str | Path) -> None:
         """Write the picture as .png, .pdf, .svg or .jpg."""

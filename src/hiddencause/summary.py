@@ -34,9 +34,11 @@ def _headline(network: Network, method: str, rows: int) -> list[str]:
     findings = [counted(len(network.confounders), "hidden common cause")]
     if not network.confounders:
         findings = [counted(pairs, "confounded pair") if pairs else "no hidden common cause"]
+    if network.undecided:
+        findings.append(counted(len(network.undecided), "undecided candidate"))
     findings.append(counted(len(network.edges) - pairs, "other edge" if pairs else "edge"))
     size = f"{counted(len(network.variables), 'variable')} and {counted(rows, 'row')}"
-    return [f"{method} found {listed(findings)} in {size}."]
+    return _wrapped(f"{method} found {listed(findings)} in {size}.", "")
 
 
 def _confounder(name: str, confounder: Confounder, recurrence: Recurrence | None) -> list[str]:
@@ -102,7 +104,7 @@ def _footnotes(network: Network, stability: Stability | None) -> list[str]:
         )
     for scale in dict.fromkeys(network.transforms.values()):
         names = listed((name for name, each in network.transforms.items() if each == scale), 20)
-        notes.append(f"Fitted as {scale}, not in their own units: {names}.")
+        notes.append(f"Fitted as {scale}, so their numbers are average slopes: {names}.")
     if stability:
         notes.append(f"Percentages are shares of {counted(stability.resamples, 'resample')}.")
     if network.confounders and network.confidence is not None:

@@ -89,3 +89,13 @@ def test_stability_counts_links_directions_and_members():
     assert (stability.linked, stability.same_kind) == ((0.75,), (0.25,))
     assert stability.confounders[0].found == 0.75
     assert stability.confounders[0].members == {"a": 0.75, "b": 0.75, "c": 0.5, "d": 0.5}
+
+
+def test_plot_gives_a_pyplot_figure_or_draws_on_given_axes(awkward):
+    from matplotlib import pyplot
+
+    pyplot.switch_backend("agg")
+    figure = awkward.plot()
+    assert figure is pyplot.gcf()
+    assert awkward.plot(figure.add_subplot()) is figure and len(figure.axes[1].texts) == 6
+    pyplot.close(figure)

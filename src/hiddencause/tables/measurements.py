@@ -57,7 +57,8 @@ def select_measurements(table: pd.DataFrame, drop: Sequence[str] = ()) -> Measur
         else:
             names.append(name)
             del columns[name]
-    pa.default_memory_pool().release_unused()
+    for allocator in (pa.default_memory_pool(), pa.system_memory_pool()):
+        allocator.release_unused()
     notices = [f"Left out {quoted(these)}: {reason}." for reason, these in left_out.items()]
     if len(names) < 2:
         found = f"At least 2 columns of numbers are needed, and the table has {len(names)}."
