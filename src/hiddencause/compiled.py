@@ -40,7 +40,7 @@ def inner_kernel(function: Function) -> Function:
 
 
 def inlined_kernel(function: Function) -> Function:
-    """A one-line helper that is pasted into the kernels that call it."""
+    """A small helper that is pasted into the kernels that call it."""
     return _compile(function, inline="always")
 
 

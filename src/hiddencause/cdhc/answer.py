@@ -6,15 +6,16 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from hiddencause.cdhc.arcs import Arc, arcs_among
 from hiddencause.cdhc.design import Design, prepare
 from hiddencause.cdhc.equal_noise import orient_by_equal_noise
 from hiddencause.cdhc.fitter import Fitter
-from hiddencause.cdhc.model import Model, confounders_of, hidden_columns, observed_dag
-from hiddencause.cdhc.search import Candidate, Search
+from hiddencause.cdhc.model import Model, confounders_of, hidden_columns
+from hiddencause.cdhc.screening import Candidate
+from hiddencause.cdhc.search import Search
 from hiddencause.cdhc.variant import Variant
 from hiddencause.cdhc.verdict import judge
 from hiddencause.errors import InputError
-from hiddencause.learners.equivalence import cpdag
 from hiddencause.learners.order_search import regressors_of
 from hiddencause.network import Confounder, Edge, Network
 
@@ -28,34 +29,37 @@ def find_confounders(table: pd.DataFrame, seed: int, variant: Variant, threads: 
         raise InputError(f"threads must be at least 1, not {threads}.")
     design = prepare(table.to_numpy(float), variant.checks)
     m, rows = table.shape[1], design.moments.rows
-    price = np.log(rows) / 2 + variant.name_children * np.log(m)
-    observed = regressors_of(design.moments, m, price, design.curve_owners)
-    fitter = Fitter(observed, design.moments.deviations, variant, seed)
+    observed = regressors_of(design.moments, m, design.curve_owners)
     with ThreadPoolExecutor(threads) as pool:
-        search = Search(fitter, pool.map if threads > 1 else map)
-        model, rivals, rejected = judge(fitter, design, search.run())
-    gain = max(0.0, search.base_length - fitter.length(model)) if rivals else 0.0
+        mapper = pool.map if threads > 1 else map
+        fitter = Fitter(observed, design.moments.deviations, variant, seed, mapper)
+        search = Search(fitter)
+        model, hearings, rejected = judge(fitter, design, search.run())
+    gain = max(0.0, search.base_length - fitter.length(model)) if hearings else 0.0
     constant = rows * m * (np.log(2 * np.pi) / 2 + _PRECISION_BITS * np.log(2))
     if variant.equal_noise:
         orient_by_equal_noise(fitter, model)
 
     names = _Names(list(table.columns[design.columns[:m]]), fitter.units[:m])
-    accepted = sorted(confounders_of(model), key=lambda hidden: -rivals[hidden][0])
+    accepted = sorted(confounders_of(model), key=lambda hidden: -hearings[hidden].evidence)
     intervals = variant.intervals(model) if variant.intervals and accepted else None
-    confounders = []
-    for hidden in accepted:
-        loadings, (evidence, rival) = model.weights[:, hidden], rivals[hidden]
-        inside = np.outer(loadings != 0, loadings != 0)
-        found = names.confounder(loadings, None if intervals is None else intervals[:, hidden])
-        alternative = names.edges(rival, _decided_arcs(rival) & inside)
-        confounders.append(replace(found, evidence=evidence, alternative=alternative))
+    confounders = [
+        replace(
+            names.confounder(
+                model.weights[:, hidden], None if intervals is None else intervals[:, hidden]
+            ),
+            evidence=hearings[hidden].evidence,
+            alternative=names.edges(hearings[hidden].alternative),
+        )
+        for hidden in accepted
+    ]
     return Network(
         tuple(table.columns),
-        names.edges(model, observed_dag(model) if variant.equal_noise else _decided_arcs(model)),
+        names.edges(arcs_among(model, fitter.everywhere), all_decided=variant.equal_noise),
         tuple(confounders),
         tuple(
             replace(names.confounder(each.loadings), evidence=each.evidence, reason=each.reason)
-            for each in _distinct(rejected + search.near_misses, model)
+            for each in _distinct([*rejected, *search.screen.near_misses.values()], model)
         ),
         gain / (search.base_length + constant),
         dict.fromkeys(table.columns[design.ranked], "normal scores"),
@@ -69,16 +73,15 @@ class _Names:
     def __init__(self, names: list[str], units: np.ndarray) -> None:
         self.names, self.units = names, units
 
-    def edges(self, model: Model, arcs: np.ndarray) -> tuple[Edge, ...]:
-        """The model's edges within `arcs`; an undirected one is listed as it was fitted."""
+    def edges(self, arcs: list[Arc], all_decided: bool = False) -> tuple[Edge, ...]:
         return tuple(
             Edge(
                 self.names[cause],
                 self.names[effect],
-                "---" if arcs[effect, cause] else "-->",
-                float(model.weights[effect, cause] * self.units[effect] / self.units[cause]),
+                "---" if reversible and not all_decided else "-->",
+                float(weight * self.units[effect] / self.units[cause]) or None,
             )
-            for cause, effect in np.argwhere(observed_dag(model) & arcs).tolist()
+            for cause, effect, weight, reversible in arcs
         )
 
     def confounder(self, loadings: np.ndarray, intervals: np.ndarray | None = None) -> Confounder:
@@ -102,17 +105,6 @@ class _Names:
 def _sign(loadings: np.ndarray) -> float:
     """Z and -Z are one model; report the one whose largest standardised loading is positive."""
     return np.sign(loadings[np.abs(loadings).argmax()])
-
-
-def _decided_arcs(model: Model) -> np.ndarray:
-    """The observed part of the equivalence class in which the confounders are roots."""
-    m, first = len(model.order), hidden_columns(model).start
-    size = m + len(model.data.spread) + 2
-    dag = np.zeros((size, size), bool)
-    dag[:m, :m], dag[m:-2, :m] = observed_dag(model), model.weights[:, first:].T != 0
-    # Two made-up parents compel every edge out of a confounder, and nothing else.
-    dag[-2:, m:-2] = True
-    return cpdag(dag)[:m, :m]
 
 
 def _distinct(candidates: list[Candidate], model: Model) -> list[Candidate]:

@@ -10,7 +10,10 @@ import numpy as np
 
 from hiddencause.compiled import reordered_kernel
 
-_KNOTS = np.array([0.02, 0.12, 0.27, 0.42, 0.58, 0.73, 0.88, 0.98])
+_OUTER_KNOTS = np.array([0.02, 0.12, 0.27, 0.42])
+_MOST_CURVES = 2
+#: A column with fewer steps between its values is a category, not a measurement.
+_LEVELS = 10
 _FEWEST_ROWS = 80
 #: Chi-squared, on the spline's 6 degrees of freedom, that chance exceeds about once in 10,000.
 _BENT = 28.0
@@ -34,30 +37,37 @@ def find_curves(scores: np.ndarray) -> list[Curve]:
     if rows < _FEWEST_ROWS:
         return []
     columns = np.ascontiguousarray(scores.T)
-    knots = np.sort(columns)[:, np.rint(_KNOTS * (rows - 1)).astype(int)]
-    targets = _targets(columns).astype(np.float32)
+    ordered = np.sort(columns)
+    # Counted from both ends, so that a column and its negative get the same curves.
+    places = (_OUTER_KNOTS * rows).astype(int)
+    knots = np.ascontiguousarray(ordered[:, np.r_[places, -1 - places[::-1]]])
+    owners, targets = _targets(columns, np.count_nonzero(np.diff(ordered), axis=1) >= _LEVELS)
     # Each test has a chance to fire, so the bar rises with their number.
-    bar, curves = _BENT + 2.4 * np.log(m * len(targets)), []
+    bar, curves = _BENT + 4.8 * np.log(m), []
     for column in range(m):
-        bends, weights = _bends(columns[column], np.ascontiguousarray(knots[column]))
+        bends, weights = _bends(columns[column], knots[column])
         overlap = targets @ bends.T
-        overlap[column::m] = 0
+        overlap[owners == column] = 0
         strength = np.einsum("ij,ij->i", overlap, overlap)
-        if strength.max() > bar:
+        if strength.max(initial=0) > bar:
             _, sizes, directions = np.linalg.svd(overlap[strength > _BENT], full_matrices=False)
-            followed = directions[sizes**2 > _BENT]
-            curves += [Curve(column, knots[column].copy(), way @ weights) for way in followed]
+            followed = directions[sizes**2 > _BENT][:_MOST_CURVES]
+            curves += [Curve(column, knots[column], way @ weights) for way in followed]
     return curves
 
 
-def _targets(columns: np.ndarray) -> np.ndarray:
-    """Each column and, rows permitting, its residual given the others, at variance 1."""
+def _targets(columns: np.ndarray, continuous: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The continuous columns' numbers and, rows permitting, their residuals given the others.
+
+    A yes-or-no cause makes each of its effects a curved predictor of it and of the other effects.
+    Such curves would turn the graph round, and these targets do not follow them.
+    """
     m, rows = columns.shape
-    if rows < 2 * m:
-        return columns
-    # The ridge keeps the rounding in a nearly exact relation from passing for a residual.
-    residuals = np.linalg.inv(columns @ columns.T / rows + 1e-13 * np.eye(m)) @ columns
-    return np.vstack([columns, residuals / residuals.std(axis=1, keepdims=True)])
+    if rows >= 2 * m:
+        # The ridge keeps the rounding in a nearly exact relation from passing for a residual.
+        columns = np.linalg.inv(columns @ columns.T / rows + 1e-13 * np.eye(m)) @ columns
+        columns /= np.sqrt(np.einsum("ij,ij->i", columns, columns) / rows)[:, None]
+    return np.flatnonzero(continuous), columns[continuous].astype(np.float32)
 
 
 @reordered_kernel

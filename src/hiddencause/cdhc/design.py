@@ -29,6 +29,8 @@ class Design:
     #: A mask of the table's columns that hold normal scores, rescaled to the column's units.
     ranked: np.ndarray
     moments: Moments
+    #: The rows of `values` on which to judge their shape.
+    sample: slice | np.ndarray
 
 
 def prepare(values: np.ndarray, checks: bool) -> Design:
@@ -36,9 +38,8 @@ def prepare(values: np.ndarray, checks: bool) -> Design:
     (rows, m), curves = values.shape, []
     if np.isinf(values).any() or not (np.fmax.reduce(values) > np.fmin.reduce(values)).all():
         raise InputError("CDHC needs finite columns that each have at least two different values.")
-    ranked = np.zeros(m, bool)
+    ranked, sample = np.zeros(m, bool), _sample_rows(values)
     if checks:
-        sample = _sample_rows(values)
         ranked = columns_to_rank(_standardised(values[sample], values[sample]))
     if ranked.any():
         values = np.array(values, order="F")
@@ -64,7 +65,7 @@ def prepare(values: np.ndarray, checks: bool) -> Design:
     # With a positive diagonal, the root too is the same whatever the order of rows and columns.
     root = np.linalg.qr(root[:, columns], mode="r")
     root *= np.where(np.diag(root) < 0, -1, 1)[:, None]
-    return Design(values, columns, np.sort(owners), ranked, Moments(root, rows))
+    return Design(values, columns, np.sort(owners), ranked, Moments(root, rows), sample)
 
 
 def _standardised(values: np.ndarray, reference: np.ndarray) -> np.ndarray:
@@ -80,7 +81,8 @@ def _sample_rows(values: np.ndarray) -> slice | np.ndarray:
         return slice(None)
     distance = np.zeros(len(values))
     for column in values.T:
-        distance += np.nan_to_num(_standardised(column, column)) ** 2
+        scores = _standardised(column, column)
+        distance += np.fmax(np.square(scores, out=scores), 0, out=scores)
     places = (np.arange(_ENOUGH_ROWS) + 0.5) * len(values) / _ENOUGH_ROWS
     return np.sort(np.argsort(distance)[places.astype(int)])
 
@@ -92,7 +94,7 @@ def _ranked_in_units(column: np.ndarray) -> np.ndarray:
 
 
 def _canonical_order(values: np.ndarray, root: np.ndarray) -> np.ndarray:
-    likeness = shared_variance(Moments(root, len(values))).round(9)
+    likeness = shared_variance(Moments(root, len(values)))
     if len(np.unique(likeness)) == len(likeness):
         return np.argsort(likeness)
     order = column_order(values)

@@ -1,6 +1,8 @@
 """Fitting models to one table: their length, their prices, and relearning their graphs."""
 
 import threading
+from collections.abc import Callable, Iterable
+from typing import Any
 
 import numpy as np
 
@@ -28,15 +30,41 @@ from hiddencause.learners.reinsertion import search_orders
 MARGIN = 2.0
 #: Two children of a confounder are indistinguishable from an edge.
 FEWEST_CHILDREN = 3
-_ROUNDS = 5
+_EM_ROUNDS = 5
+#: A narrow table is priced as if this wide, or its few edges would come on weaker evidence.
+_FEWEST_CHOICES = 50
+
+
+def naming_costs(m: int) -> np.ndarray:
+    """For each k, log C(m, k), without its fall beyond half of the nodes."""
+    k = np.arange(m + 1)
+    return np.r_[0, np.log(np.maximum((max(m, _FEWEST_CHOICES) - k) / (k + 1), 1)).cumsum()]
+
+
+def kicks_for(model: Model, focus: np.ndarray) -> int:
+    """One for each node in `focus`; fewer where nodes have many parents, as they cost more."""
+    nodes = int(focus.sum())
+    return min(nodes, int(1.5 * nodes**2 / max(1, np.count_nonzero(model.weights[focus]))))
 
 
 class Fitter:
-    """`observed` are the table's standardised regressors, and `units` their deviations."""
+    """`observed` are the table's standardised regressors, and `units` their deviations.
 
-    def __init__(self, observed: Regressors, units: np.ndarray, variant: Variant, seed: int):
+    `mapper` is `map` or a thread pool's; the answers are the same.
+    """
+
+    def __init__(
+        self,
+        observed: Regressors,
+        units: np.ndarray,
+        variant: Variant,
+        seed: int,
+        mapper: Callable[..., Iterable[Any]] = map,
+    ) -> None:
         self.observed, self.units, self.variant, self.seed = observed, units, variant, seed
+        self.map = mapper
         self.everywhere = np.ones(len(observed.owned), bool)
+        self._naming = naming_costs(len(self.everywhere)) * variant.name_children
         self._local = threading.local()
 
     def families(self, model: Model) -> Families:
@@ -47,7 +75,7 @@ class Fitter:
         return families
 
     def length(self, model: Model) -> float:
-        return code_length(model, self.variant.name_children)
+        return code_length(model, self._naming)
 
     def objective(self, model: Model) -> float:
         """What the search lowers: the length, with each confounder's margin."""
@@ -55,20 +83,21 @@ class Fitter:
 
     def empty_model(self) -> Model:
         m, visible = len(self.everywhere), len(self.observed.gram)
-        return build_model(self.observed, np.arange(m), np.zeros((m, visible + 1)), np.ones(m))
+        return self._priced(np.arange(m), np.zeros((m, visible + 1)), np.ones(m))
 
     def renewed(self, model: Model) -> Model:
         """`model` free of rounding drift, repriced, and with one unused hidden regressor, last."""
         used = [*range(len(self.observed.gram)), *confounders_of(model)]
         weights = np.zeros((len(model.order), len(used) + 1))
         weights[:, :-1] = model.weights[:, used]
-        model = build_model(self.observed, model.order, weights, model.noise)
-        if self.variant.name_children:
-            # log C(m, k) is concave in k, so its slope is a price at which savings are real.
-            m, children = len(model.order), np.count_nonzero(weights, axis=0)
-            children[-1] = FEWEST_CHILDREN + 1
-            slope = np.log(np.maximum((m - children) / (children + 1), 1))
-            model.data.prices[:] = np.log(model.data.rows) / 2 + slope
+        return self._priced(model.order, weights, model.noise)
+
+    def _priced(self, order: np.ndarray, weights: np.ndarray, noise: np.ndarray) -> Model:
+        model = build_model(self.observed, order, weights, noise)
+        # Naming costs are concave in k, so their slope is a price at which savings are real.
+        children = np.count_nonzero(weights, axis=0)
+        children[-1] = min(FEWEST_CHILDREN + 1, len(weights))
+        model.data.prices[:] = np.log(model.data.rows) / 2 + np.diff(self._naming)[children]
         return model
 
     def polish(
@@ -76,20 +105,22 @@ class Fitter:
     ) -> None:
         polish(model, self.families(model), focus, sweeps, tolerance, effort)
 
-    def reorder(self, model: Model, focus: np.ndarray, kicks: float, salt: int = 0) -> None:
-        """Structural EM by order search, with `kicks` for each node in `focus`."""
+    def reorder(self, model: Model, focus: np.ndarray, kicks: int, salt: int = 0) -> None:
+        """Structural EM by order search around `focus`. Each `salt` kicks in other places."""
         families, seed = self.families(model), (self.seed * 1_000_003 + salt) % 2**32
-        count, length = int(kicks * focus.sum()), self.length(model)
-        for _ in range(_ROUNDS):
+        unsettled, length = focus, self.length(model)
+        for _ in range(_EM_ROUNDS):
             expected = expected_regressors(model)
             chosen = search_orders(
-                expected, families, model.order, model.weights, focus, count, seed
+                expected, families, model.order, model.weights, unsettled, kicks, seed
             )
-            focus, count = focus | adopt_graph(model, expected, families, chosen), 0
+            focus = focus | adopt_graph(model, expected, families, chosen)
             self.polish(model, focus, SWAPPING)
+            changed = ((model.weights != 0) != (chosen != 0)).any(axis=1)
             length, before = self.length(model), length
-            if length > before - 1 or not confounders_of(model):
+            if length > before - 1 or not changed.any():
                 return
+            unsettled, kicks = neighbourhood(model, changed), 0
 
     def relearn(self, model: Model, learner: BaseLearner) -> None:
         """Replace the graph by what `learner` finds over the nodes and the confounders."""
@@ -119,13 +150,17 @@ class Fitter:
             root[: len(chance), m:] += chance @ deviation / np.sqrt(rows)
         return Moments(np.linalg.qr(root, mode="r"), int(rows))
 
-    def without(self, model: Model, hidden: int, kicks: float = 1) -> Model:
+    def without(self, model: Model, hidden: int, zeal: int = 1) -> Model:
         """The fair rival: the model refitted without one confounder, starting from its order."""
         rival, children = copy_of(model), model.weights[:, hidden] != 0
         uproot(rival, hidden)
         self.polish(rival, children, STEPWISE, 2)
-        if self.variant.fair_rival:
-            self.reorder(rival, neighbourhood(model, children), kicks)
+        focus = neighbourhood(model, children)
+        if self.variant.learner:
+            # The order search would give it an advantage that the confounder did not have.
+            self.polish(rival, focus, SWAPPING)
+        else:
+            self.reorder(rival, focus, zeal * kicks_for(rival, focus))
         return rival
 
     def pruned(self, model: Model) -> Model:
@@ -135,4 +170,4 @@ class Fitter:
             small = [h for h, children in confounders.items() if children.sum() < FEWEST_CHILDREN]
             if not small:
                 return model
-            model = self.without(model, small[0], kicks=0)
+            model = self.without(model, small[0], zeal=0)

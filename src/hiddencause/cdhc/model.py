@@ -5,7 +5,6 @@ The posterior is kept by Kalman updates, so a node's measurement can be withdraw
 put back at a cost that does not depend on the other nodes.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -206,19 +205,13 @@ def adopt_graph(
 
 
 @reordered_kernel
-def code_length(model: Model, name_children: bool) -> float:
-    """The misfit plus log(n)/2 a weight: the paper's equation 5, less its constant.
-
-    With `name_children`, each node, hidden or not, also pays to say which its children are.
-    """
-    m = len(model.order)
+def code_length(model: Model, naming: np.ndarray) -> float:
+    """The paper's equation 5, less its constant, plus `naming[k]` for each node with k children."""
     children = np.zeros(len(model.data.gram), np.int64)
-    for node in range(m):
+    for node in range(len(model.order)):
         for column in range(len(children)):
             children[column] += model.weights[node, column] != 0
     length = model.misfit[0]
     for k in children:
-        length += 0.5 * np.log(model.data.rows) * k
-        if name_children and k:
-            length += math.lgamma(m + 1) - math.lgamma(k + 1) - math.lgamma(m - k + 1)
+        length += 0.5 * np.log(model.data.rows) * k + naming[k]
     return length

@@ -23,7 +23,9 @@ _CAUTION = 0.9
 
 
 @kernel
-def plant(model: Model, families: Families, seed: np.ndarray, hidden: int) -> None:
+def plant(
+    model: Model, families: Families, seed: np.ndarray, hidden: int, spared: np.ndarray
+) -> None:
     """Make the unused regressor `hidden` the common cause of `seed`, for the edges inside it.
 
     No node takes new parents meanwhile: they would stand in for Z as the deleted ones did.
@@ -34,7 +36,12 @@ def plant(model: Model, families: Families, seed: np.ndarray, hidden: int) -> No
         family, trial = withdraw(model, families, node), model.scratch
         assign(trial, model.weights[node])
         for column, owner in enumerate(model.data.owner):
-            if owner >= 0 and seed[owner] and families.savings[family, column] > -_INDISPENSABLE:
+            if (
+                owner >= 0
+                and seed[owner]
+                and families.savings[family, column] > -_INDISPENSABLE
+                and not spared[node]
+            ):
                 trial[column] = 0.0
         set_row(model, model.data, families, family_of(model.data, families, node, trial))
         residual_of(model, node, residuals[i])

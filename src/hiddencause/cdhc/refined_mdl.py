@@ -10,7 +10,7 @@ import numpy as np
 from scipy.linalg import block_diag, solve_triangular
 
 from hiddencause.cdhc.advi import Problem, fit_posterior
-from hiddencause.cdhc.fitter import _naming_costs
+from hiddencause.cdhc.fitter import naming_costs
 from hiddencause.cdhc.model import Model, hidden_columns
 
 #: Prior deviation of the logarithm of a node's noise deviation.
@@ -37,7 +37,7 @@ def refined_length(model: Model, nodes: np.ndarray, seed: int) -> float:
     # Z and -Z give two equal peaks of the posterior, of which ADVI covers one.
     mirrors = np.log(2) * len(np.unique(problem.loading_places[:, 1]))
     # The graph was picked from many, so it pays for being named just as it does in the search.
-    naming = _naming_costs(len(nodes))[np.count_nonzero(model.weights, axis=0)].sum()
+    naming = naming_costs(len(nodes))[np.count_nonzero(model.weights, axis=0)].sum()
     return float(naming - fit_posterior(problem, seed).elbo - mirrors)
 
 

@@ -20,8 +20,9 @@ from hiddencause.learners.regression import assign
 
 #: A position after every node: stepwise selection neither adds nor drops such a regressor.
 FROZEN = 1 << 40
-#: How hard a refit looks: stepwise only; also with Z forced in; also without each parent in turn.
-STEPWISE, FORCING, SWAPPING = 0, 1, 2
+#: How hard a refit looks: stepwise only; also with the last hidden regressor forced in; with each
+#: one forced in; also without each parent in turn.
+STEPWISE, FORCING_NEWEST, FORCING, SWAPPING = range(4)
 
 
 @kernel
@@ -47,8 +48,8 @@ def refit(model: Model, families: Families, node: int, effort: int) -> float:
     data, row = model.data, model.weights[node]
     before = model.misfit[0] + _price(data.prices, row)
     best = stepwise(data, families, withdraw(model, families, node), model.position)
-    if effort >= FORCING:
-        for hidden in range(first_hidden(model), len(row)):
+    if effort >= FORCING_NEWEST:
+        for hidden in range(first_hidden(model) if effort >= FORCING else len(row) - 1, len(row)):
             best = _shorter(model, families, best, forced(model, families, node, hidden))
     if effort >= SWAPPING and families.sizes[best] > 1:
         for column in range(len(row)):

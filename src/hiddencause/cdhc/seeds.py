@@ -12,35 +12,62 @@ from hiddencause.cdhc.fitter import FEWEST_CHILDREN, Fitter
 from hiddencause.cdhc.model import Model, confounders_of, copy_of, observed_dag
 from hiddencause.cdhc.moves import residual_links
 
+#: How many further children, and how many mergers, a confounder is offered in a round.
+_OFFERS = 4
+#: How many small cliques get a second look.
+_SECOND_LOOKS = 6
+
 
 class Seed(NamedTuple):
     #: A mask of the nodes to be confounded.
     members: np.ndarray
+    #: Edges inside it beyond those that a confounder costs and that chance would put there.
+    promise: float = 0.0
     #: The hidden regressors whose place the new confounder takes.
     replaces: tuple[int, ...] = ()
     #: The member whose noise becomes the confounder; None for the members' common factor.
     proxy: int | None = None
+    #: A member whose edges from other members are taken as real.
+    spared: int | None = None
 
 
 def propose_seeds(fitter: Fitter, model: Model) -> list[Seed]:
-    dag = observed_dag(model)
-    arcs, itself = dag.astype(np.float32), np.eye(len(dag), dtype=bool)
-    neighbours = dag | dag.T | itself
-    boundaries = neighbours | (arcs @ arcs.T > 0)
-    if fitter.variant.more_seeds:
-        children = dag | itself
-        sets = np.vstack([children, dag.T | itself, neighbours, boundaries])
-        inside = ((sets @ arcs) * sets).sum(axis=1)
-        # A confounder pays only if it can replace about as many edges as it has children.
-        sets = sets[(inside >= sets.sum(axis=1)) & (sets.sum(axis=1) >= FEWEST_CHILDREN)]
-        seeds = [Seed(members) for members in (*sets, *_linked_sets(fitter, model))]
-        hubs = np.flatnonzero(dag.sum(axis=1) >= FEWEST_CHILDREN)
-        seeds += [Seed(children[hub], proxy=int(hub)) for hub in hubs]
-    else:
-        seeds = [Seed(members) for members in boundaries if members.sum() >= FEWEST_CHILDREN]
+    dag, seeds = observed_dag(model), []
+    # Theorem 2 identifies no more confounders than a quarter of the nodes.
+    if len(confounders_of(model)) < max(1, len(dag) // 4):
+        arcs, itself = dag.astype(np.float32), np.eye(len(dag), dtype=bool)
+        neighbours = dag | dag.T | itself
+        boundaries = neighbours | (arcs @ arcs.T > 0)
+        if fitter.variant.more_seeds:
+            children = dag | itself
+            seeds = _dense_sets(arcs, np.vstack([children, dag.T | itself, neighbours, boundaries]))
+            seeds += [Seed(members) for members in _linked_sets(fitter, model)]
+            hubs = np.flatnonzero(dag.sum(axis=1) >= FEWEST_CHILDREN).tolist()
+            seeds += [Seed(children[hub], proxy=hub) for hub in hubs]
+        else:
+            seeds = [Seed(members) for members in boundaries if members.sum() >= FEWEST_CHILDREN]
     if fitter.variant.revisit:
         seeds += _revisions(model, dag | dag.T)
-    return list({(seed.members.tobytes(), *seed[1:]): seed for seed in seeds}.values())
+    return seeds
+
+
+def second_thoughts(model: Model, seeds: list[Seed]) -> list[Seed]:
+    """The best small seeds again, each sparing one member: a real edge inside can spoil a seed."""
+    small = [s for s in seeds if s.promise > 0 and FEWEST_CHILDREN < s.members.sum() < 9]
+    best = {s.members.tobytes(): s for s in sorted(small, key=lambda seed: -seed.promise)}
+    dag = observed_dag(model)
+    return [
+        seed._replace(spared=node)
+        for seed in list(best.values())[:_SECOND_LOOKS]
+        for node in np.flatnonzero(dag[seed.members].any(axis=0) & seed.members).tolist()
+    ]
+
+
+def _dense_sets(arcs: np.ndarray, sets: np.ndarray) -> list[Seed]:
+    """Those of `sets` in which a confounder could replace as many edges as it has children."""
+    size, inside = sets.sum(axis=1), ((sets @ arcs) * sets).sum(axis=1)
+    promise = inside - size - np.floor(arcs.mean() * (size - 1) * (size - 2))
+    return [Seed(sets[i], promise[i]) for i in np.flatnonzero((promise >= 0) & (size > 2))]
 
 
 def _linked_sets(fitter: Fitter, model: Model) -> list[np.ndarray]:
@@ -48,19 +75,23 @@ def _linked_sets(fitter: Fitter, model: Model) -> list[np.ndarray]:
     links = residual_links(copy_of(model), fitter.families(model), len(model.position) - 1)
     links |= links.T
     linked = links.any(axis=1)
-    near = (links | np.diag(linked))[linked]
-    return [*near, *(near.astype(np.float32) @ near.astype(np.float32).T @ near > 0)]
+    near = (links | np.diag(linked))[linked].astype(np.float32)
+    return [*(near > 0), *(near @ near.T @ near > 0)]
 
 
 def _revisions(model: Model, adjacent: np.ndarray) -> list[Seed]:
     """Each confounder again: as it is, with one more child, and merged with a close one."""
     seeds, confounders = [], confounders_of(model)
+    numbers, sets = list(confounders), np.array(list(confounders.values()))
     for hidden, children in confounders.items():
-        seeds.append(Seed(children, (hidden,)))
+        seeds.append(Seed(children, replaces=(hidden,)))
         ties = adjacent[children].sum(axis=0)
-        for node in np.flatnonzero((ties >= 2) & ~children):
-            seeds.append(Seed(children | (np.arange(len(children)) == node), (hidden,)))
-        for other, theirs in confounders.items():
-            if other < hidden and ((children & theirs).any() or ties[theirs].sum() >= 2):
-                seeds.append(Seed(children | theirs, (other, hidden)))
+        for node in _most_tied(ties * ~children):
+            seeds.append(Seed(children | (np.arange(len(ties)) == node), replaces=(hidden,)))
+        for i in _most_tied(sets[: numbers.index(hidden)] @ (ties + 2 * children)):
+            seeds.append(Seed(children | sets[i], replaces=(numbers[i], hidden)))
     return seeds
+
+
+def _most_tied(ties: np.ndarray) -> list[int]:
+    return [i for i in np.argsort(-ties, kind="stable")[:_OFFERS].tolist() if ties[i] >= 2]

@@ -6,12 +6,14 @@ cause. Each confounder therefore meets its rival again, on its neighbourhood alo
 edges and without wild rows.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
+from hiddencause.cdhc.arcs import Arc, arcs_among
 from hiddencause.cdhc.design import Design
-from hiddencause.cdhc.fitter import MARGIN, Fitter
+from hiddencause.cdhc.fitter import MARGIN, Fitter, kicks_for
 from hiddencause.cdhc.model import (
     Model,
     build_model,
@@ -19,112 +21,114 @@ from hiddencause.cdhc.model import (
     hidden_columns,
     observed_dag,
 )
+from hiddencause.cdhc.outliers import without_wild_rows
 from hiddencause.cdhc.refit import STEPWISE
-from hiddencause.cdhc.search import Candidate
+from hiddencause.cdhc.screening import TIED, Candidate
+from hiddencause.cdhc.search import DECISIVE
 from hiddencause.cdhc.variant import Variant
 from hiddencause.learners.moments import Moments
 from hiddencause.learners.order_search import regressors_of
 
 #: Nats that a confounder must save when edges pay only for their weights.
-PLAIN_MARGIN = 5.0
-LOG: list = []
+_PLAIN_MARGIN = 4.0
+#: Among as many edges as nodes, some sets look like the children of one cause by chance. There,
+#: the savings under both prices must add up to this.
+_TIGHT_MARGIN = 19.0
+
+
+class Hearing(NamedTuple):
+    """One confounder against the best model without it."""
+
+    evidence: float
+    #: The edges that this rival draws among the confounder's children.
+    alternative: list[Arc]
+    doubt: str | None
 
 
 class Verdict(NamedTuple):
     model: Model
-    #: For each accepted confounder, the nats that it saves and the best model without it.
-    rivals: dict[int, tuple[float, Model]]
+    accepted: dict[int, Hearing]
     rejected: list[Candidate]
 
 
 def judge(fitter: Fitter, design: Design, model: Model) -> Verdict:
-    """Drop confounders that fail, weakest first, refitting the graph after each."""
-    variant, rejected = fitter.variant, []
+    """Drop the confounders that fail, weakest first, refitting the graph after each."""
+    rejected: list[Candidate] = []
+    hearings: dict[int, Hearing] = {}
     while True:
-        rivals = {h: _evidence(fitter, model, h) for h in confounders_of(model)}
-        for hidden in sorted(rivals, key=lambda h: rivals[h][0]):
-            evidence, rival = rivals[hidden]
-            reason = None
-            if variant.fair_rival and evidence <= MARGIN:
-                reason = "a graph without it describes the data about as briefly"
-            elif variant.checks:
-                reason = _doubt(fitter, design, model, hidden, evidence)
-            if reason:
-                rejected.append(Candidate(model.weights[:, hidden].copy(), evidence, reason))
-                model = fitter.renewed(fitter.pruned(rival))
-                break
-        else:
-            return Verdict(model, rivals, rejected)
+        waiting = [hidden for hidden in confounders_of(model) if hidden not in hearings]
+        hear = partial(_hear, fitter, design, model)
+        hearings.update(zip(waiting, fitter.map(hear, waiting), strict=True))
+        failed = [(each.evidence, h, each.doubt) for h, each in hearings.items() if each.doubt]
+        if not failed:
+            return Verdict(model, hearings, rejected)
+        saved, hidden, doubt = min(failed)
+        rejected.append(Candidate(model.weights[:, hidden].copy(), saved, doubt))
+        rival = fitter.pruned(fitter.without(model, hidden))
+        changed = ((rival.weights != 0) != (model.weights != 0)).any(axis=1)
+        hearings = {h: each for h, each in hearings.items() if not model.weights[changed, h].any()}
+        model = rival
 
 
-def _evidence(fitter: Fitter, model: Model, hidden: int) -> tuple[float, Model]:
-    rival = fitter.without(model, hidden)
-    if fitter.variant.judge:
-        return fitter.variant.judge(model, rival), rival
-    return fitter.length(rival) - fitter.length(model), rival
+def _hear(fitter: Fitter, design: Design, model: Model, hidden: int) -> Hearing:
+    variant, rival = fitter.variant, fitter.without(model, hidden)
+    if variant.judge:
+        evidence = variant.judge(model, rival)
+    else:
+        evidence = fitter.length(rival) - fitter.length(model)
+    doubt = None
+    if variant.fair_rival and evidence <= MARGIN:
+        doubt = TIED
+    elif variant.checks:
+        doubt = _doubt(fitter, design, model, hidden, evidence)
+    return Hearing(evidence, arcs_among(rival, model.weights[:, hidden] != 0), doubt)
 
 
 def _doubt(
     fitter: Fitter, design: Design, model: Model, hidden: int, evidence: float
 ) -> str | None:
     """Why the confounder should not be believed, if there is a reason."""
-    adjacent, children = observed_dag(model), model.weights[:, hidden] != 0
-    near = children | adjacent[:, children].any(axis=1)
-    near |= (adjacent | adjacent.T)[near].sum(axis=0) >= 2
-    nodes = np.flatnonzero(near)
-    regressors = np.flatnonzero(near[fitter.observed.owner])
-    moments, wild = _tame_moments(design, regressors, len(nodes))
+    dag, children = observed_dag(model), model.weights[:, hidden] != 0
+    near = children | dag[:, children].any(axis=1)
+    near |= (dag | dag.T)[near].sum(axis=0) >= 2
+    nodes, regressors = np.flatnonzero(near), np.flatnonzero(near[fitter.observed.owner])
+    moments, wild = without_wild_rows(design, regressors, len(nodes))
+    if (wild or evidence < DECISIVE) and not _wins_plainly(
+        fitter, model, hidden, regressors, moments, evidence
+    ):
+        if wild:
+            return "without the outlying rows, edges among its children do about as well"
+        return "its children could as well be a tightly connected group that act on each other"
+    if len(regressors) > len(nodes):
+        straight = Moments(moments.root[:, : len(nodes)], moments.rows)
+        if not _wins_plainly(fitter, model, hidden, nodes, straight, evidence):
+            return "it is needed only if relations are taken as curved"
+    return None
 
+
+def _wins_plainly(
+    fitter: Fitter,
+    model: Model,
+    hidden: int,
+    regressors: np.ndarray,
+    moments: Moments,
+    evidence: float,
+) -> bool:
+    """Whether the confounder beats its rival under equation 5, among `regressors` alone."""
+    nodes = regressors[regressors < len(model.order)]
     owners = np.searchsorted(nodes, fitter.observed.owner[regressors[len(nodes) :]])
-    observed = regressors_of(moments, len(nodes), np.log(moments.rows) / 2, owners)
+    observed = regressors_of(moments, len(nodes), owners)
     local = Fitter(observed, moments.deviations, Variant(name_children=False), fitter.seed)
-    others = [h for h in hidden_columns(model) if h != hidden and model.weights[near, h].any()]
-    weights = model.weights[np.ix_(nodes, [*regressors, *others, hidden])]
-    order = np.searchsorted(nodes, model.order[near[model.order]])
+
+    others = [h for h in hidden_columns(model) if h != hidden and model.weights[nodes, h].any()]
+    weights = model.weights[np.ix_(nodes, np.array([*regressors, *others, hidden]))]
+    order = np.searchsorted(nodes, model.order[np.isin(model.order, nodes)])
     confounded = build_model(observed, order, weights, model.noise[nodes])
     local.polish(confounded, local.everywhere, STEPWISE)
-    local.reorder(confounded, local.everywhere, 1)
-    rival = local.without(confounded, weights.shape[1] - 1, kicks=4)
+    local.reorder(confounded, local.everywhere, kicks_for(confounded, local.everywhere))
+    if not confounded.weights[:, -1].any():
+        return False
+    rival = local.without(confounded, weights.shape[1] - 1, zeal=4)
     saved = local.length(rival) - local.length(confounded)
-    LOG.append(
-        (
-            children.copy(),
-            evidence,
-            saved,
-            wild,
-            int(adjacent[np.ix_(children, children)].sum()),
-            int(np.count_nonzero(confounded.weights[:, -1])),
-            int(np.count_nonzero(rival.weights) - np.count_nonzero(confounded.weights)),
-            len(nodes),
-        )
-    )
-    if saved > PLAIN_MARGIN:
-        return None
-    if wild:
-        return f"without {wild} outlying rows, edges among its children explain the data as well"
-    return "its children could as well be a tightly connected group that act on each other"
-
-
-def _tame_moments(design: Design, regressors: np.ndarray, nodes: int) -> tuple[Moments, int]:
-    """Moments of some regressors without the rows in which the first `nodes` lie far out."""
-    everyone = Moments(design.moments.root[:, regressors], design.moments.rows)
-    rows = len(design.values)
-    if rows < 5 * nodes:
-        return everyone, 0
-    values = design.values[:, design.columns[regressors]]
-    # The chi-squared quantile (Wilson and Hilferty) that normal rows pass once in 300,000.
-    spread = 2 / (9 * nodes)
-    limit = nodes * (1 - spread + 4.5 * np.sqrt(spread)) ** 3
-    moments, tame = everyone, np.ones(rows, bool)
-    for _ in range(4):
-        whitener = np.linalg.inv(np.linalg.qr(moments.root[:, :nodes], mode="r"))
-        shocks = (
-            values[:, :nodes] - values[:, :nodes].mean(axis=0, where=tame[:, None])
-        ) @ whitener
-        within = tame & (np.einsum("ij,ij->i", shocks, shocks) < limit)
-        kept = values[within] if within.sum() < tame.sum() - rows // 10_000 else None
-        if kept is None or (kept.std(axis=0) < 0.01 * everyone.deviations).any():
-            break
-        tame = within
-        moments = Moments(Moments.of(kept).root, everyone.rows * len(kept) // rows)
-    return moments, rows - int(tame.sum())
+    tight = observed_dag(confounded).sum() >= len(nodes)
+    return saved > max(0, _TIGHT_MARGIN - evidence) or (saved > _PLAIN_MARGIN and not tight)

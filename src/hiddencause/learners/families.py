@@ -95,7 +95,7 @@ def toggled(data: Regressors, families: Families, family: int, column: int) -> i
     return _record(data, families, np.int64(families.nodes[family]), size, key)
 
 
-@inner_kernel
+@inlined_kernel
 def has_parent(families: Families, family: int, column: int) -> bool:
     found = False
     for i in range(families.sizes[family]):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hiddencause.compiled import inner_kernel, kernel
+from hiddencause.compiled import inlined_kernel, inner_kernel, kernel
 from hiddencause.learners.families import (
     TIE,
     Families,
@@ -22,7 +22,7 @@ from hiddencause.learners.families import (
 from hiddencause.learners.regression import Regressors
 
 #: A node slides no further once that has lengthened the code by this many nats.
-_HOPELESS = 90.0
+_HOPELESS = 50.0
 
 
 class Ordering(NamedTuple):
@@ -98,7 +98,7 @@ def place_nodes(data: Regressors, order: np.ndarray, position: np.ndarray) -> No
         _position_node(data, position, order[place], 2 * place)
 
 
-@inner_kernel
+@inlined_kernel
 def _position_node(data: Regressors, position: np.ndarray, node: int, value: int) -> None:
     for column in data.owned[node]:
         if column >= 0:
@@ -159,8 +159,11 @@ def _slide(
     for place in range(home + step, end + step, step):
         other = state.order[place]
         _position_node(data, state.position, node, 2 * place + step)
-        own = _reselect(data, families, state.position, own, other)
-        theirs = _reselect(data, families, state.position, state.family[other], node)
+        theirs = state.family[other]
+        if _matters(data, families, own, other, step > 0):
+            own = _reselect(data, families, state.position, own, other)
+        if _matters(data, families, theirs, node, step < 0):
+            theirs = _reselect(data, families, state.position, theirs, node)
         state.passed[place, 0], state.passed[place, 1] = own, theirs
         others += families.costs[theirs] - families.costs[state.family[other]]
         change = others + families.costs[own] - families.costs[state.family[node]]
@@ -172,18 +175,28 @@ def _slide(
     return best, least
 
 
+@inlined_kernel
+def _matters(data: Regressors, families: Families, family: int, other: int, gained: bool) -> bool:
+    """Whether `family` changes on gaining or losing `other` as a predecessor. Mostly, not."""
+    matters = False
+    for i in range(data.owned.shape[1]):
+        column = data.owned[other, i]
+        if column >= 0 and gained:
+            matters |= families.savings[family, column] > 0
+        elif column >= 0:
+            matters |= has_parent(families, family, column)
+    return matters
+
+
 @inner_kernel
 def _reselect(
     data: Regressors, families: Families, position: np.ndarray, family: int, other: int
 ) -> int:
     """`family` after `other` has changed sides of its node."""
-    available, matters = position[other] < position[families.nodes[family]], False
     for column in data.owned[other]:
-        if column >= 0 and available:
-            matters |= families.savings[family, column] > 0
-        elif column >= 0 and has_parent(families, family, column):
-            family, matters = toggled(data, families, family, column), True
-    return stepwise(data, families, family, position) if matters else family
+        if column >= 0 and has_parent(families, family, column):
+            family = toggled(data, families, family, column)
+    return stepwise(data, families, family, position)
 
 
 @inner_kernel

@@ -74,7 +74,7 @@ METHODS = {
                 f"cdhc-{learner.lower()}",
                 f"{_CDHC}_{learner.lower()}",
                 f"CDHC with {learner} as its base learner.",
-                "The fair rival and the checks still search orders near each confounder.",
+                "The check against tight modules searches orders, for both sides alike.",
                 max_variables=200,
                 accepts_gaps=True,
             )

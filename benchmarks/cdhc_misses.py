@@ -1,0 +1,84 @@
+"""Sort CDHC's misses: did the search fail, or does the score prefer a wrong model?
+
+    python benchmarks/cdhc_misses.py hubs --confounders 5 --children 5 --tables 20
+
+Each table is searched twice, as usual and from the true graph. If the second search ends with a
+shorter code, the first one failed. Its F1 confounded is about the most that the score allows.
+"""
+
+import argparse
+
+import numpy as np
+
+from hiddencause.cdhc.design import prepare
+from hiddencause.cdhc.fitter import Fitter
+from hiddencause.cdhc.model import adopt_graph, confounders_of, expected_regressors
+from hiddencause.cdhc.moves import plant
+from hiddencause.cdhc.refit import FROZEN, STEPWISE, SWAPPING
+from hiddencause.cdhc.search import Search
+from hiddencause.cdhc.variant import Variant
+from hiddencause.cdhc.verdict import judge
+from hiddencause.datasets.synthetic import simulate
+from hiddencause.learners.equivalence import causal_order
+from hiddencause.learners.order_search import regressors_of
+from hiddencause.metrics.scores import score
+from hiddencause.network import Confounder, Network
+
+
+def true_model(fitter, names, truth):
+    """The true graph with fitted weights."""
+    dag = np.zeros((len(names), len(names)), bool)
+    for edge in truth.edges:
+        dag[names.index(edge.source), names.index(edge.target)] = True
+    model = fitter.empty_model()
+    model.order[:] = causal_order(dag)
+
+    def restore_edges():
+        chosen = model.weights.copy()
+        chosen[:, : len(names)] = dag.T
+        adopt_graph(model, expected_regressors(model), fitter.families(model), chosen)
+
+    restore_edges()
+    for confounder in truth.confounders:
+        members = np.isin(names, confounder.children)
+        plant(model, fitter.families(model), members, len(model.position) - 1, members)
+        restore_edges()
+        model = fitter.renewed(model)
+    model.position[:] = FROZEN
+    fitter.polish(model, fitter.everywhere, STEPWISE, 50, 0.01)
+    model = fitter.renewed(model)
+    fitter.polish(model, fitter.everywhere, SWAPPING)
+    return fitter.pruned(model)
+
+
+def compare(dataset):
+    """F1 confounded of both searches, and the nats by which the usual one is longer."""
+    design, m = prepare(dataset.table.to_numpy(), checks=True), dataset.table.shape[1]
+    names = list(dataset.table.columns[design.columns[:m]])
+    observed = regressors_of(design.moments, m, design.curve_owners)
+    fitter = Fitter(observed, design.moments.deviations, Variant(), seed=0)
+    models = [Search(fitter).run(), true_model(fitter, names, dataset.truth)]
+    models = [judge(fitter, design, model).model for model in models]
+    scores = []
+    for model in models:
+        sets = [tuple(np.array(names)[mask].tolist()) for mask in confounders_of(model).values()]
+        answer = Network(tuple(names), confounders=tuple(map(Confounder, sets)))
+        scores.append(score(dataset.truth, answer)["f1_conf"])
+    return *scores, fitter.objective(models[0]) - fitter.objective(models[1])
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("generator")
+    parser.add_argument("--tables", type=int, default=20)
+    for setting in ("variables", "rows", "confounders", "children"):
+        parser.add_argument(f"--{setting}", type=int, default=argparse.SUPPRESS)
+    settings = vars(parser.parse_args())
+    generator, tables = settings.pop("generator"), settings.pop("tables")
+    results = [compare(simulate(generator, number, **settings)) for number in range(tables)]
+    found, from_truth, longer = np.array(results).T
+    failed = (longer > 2) & (from_truth > found)
+    print(f"F1 confounded {found.mean():.3f}; started from the truth {from_truth.mean():.3f}")
+    print(f"Lost by the search: {(from_truth - found)[failed].sum() / tables:.3f}", end=" ")
+    print(f"on tables {np.flatnonzero(failed).tolist()}")
+    print(f"Lost by the score: {1 - np.where(failed, from_truth, found).mean():.3f}")

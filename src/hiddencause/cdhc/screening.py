@@ -1,0 +1,111 @@
+"""A quick trial of every seed, in the current order, to find the few worth relearning."""
+
+from collections.abc import Hashable
+from typing import NamedTuple
+
+import numpy as np
+
+from hiddencause.cdhc.fitter import FEWEST_CHILDREN, MARGIN, Fitter
+from hiddencause.cdhc.model import Model, copy_of, hidden_columns
+from hiddencause.cdhc.moves import plant, promote, uproot
+from hiddencause.cdhc.refit import FORCING_NEWEST, neighbourhood
+from hiddencause.cdhc.seeds import Seed
+
+#: Nats by which a model must be shorter to replace the current one.
+IMPROVEMENT = 1.0
+#: A candidate that falls this many nats short is still worth relearning, and showing.
+CLOSE = 5.0 + MARGIN
+#: Relearning may recover about this many nats more for each edge into a seed.
+_HOPE = 0.15
+#: Seeds tried in one round. Only tangled real tables have more; the rest wait for the next.
+_MOST_SEEDS = 400
+
+TIED = "a graph without it describes the data about as briefly"
+
+
+class Candidate(NamedTuple):
+    """A confounder that was not accepted."""
+
+    #: Its weight in each node.
+    loadings: np.ndarray
+    evidence: float
+    reason: str
+
+
+class _Trial(NamedTuple):
+    loss: float
+    loadings: np.ndarray
+
+
+def sprout(fitter: Fitter, model: Model, seed: Seed) -> Model:
+    """A copy of `model` whose last hidden regressor starts on `seed`, then grows and shrinks."""
+    model, newest = copy_of(model), len(model.position) - 1
+    for hidden in seed.replaces:
+        uproot(model, hidden)
+    if seed.proxy is None:
+        spared = np.arange(len(model.order)) == seed.spared
+        plant(model, fitter.families(model), seed.members, newest, spared)
+        members = seed.members
+    else:
+        promote(model, fitter.families(model), seed.proxy, newest)
+        members = model.weights[:, newest] != 0
+    if members.sum() > 1:
+        fitter.polish(model, members, FORCING_NEWEST, 2, 0.5)
+    children = model.weights[:, newest] != 0
+    if children.sum() > 1:
+        fitter.polish(model, neighbourhood(model, children | members), FORCING_NEWEST, 2, 0.5)
+    return model
+
+
+class Screen:
+    """Remembers what came of each seed for as long as its members keep their parents."""
+
+    def __init__(self, fitter: Fitter) -> None:
+        self.fitter = fitter
+        self.near_misses: dict[bytes, Candidate] = {}
+        self._trials: dict[Hashable, _Trial | None] = {}
+
+    def finalists(self, model: Model, proposed: list[Seed]) -> list[Seed]:
+        """The promising seeds, best first, of which no two have led to the same children."""
+        seeds = {_key(model, seed): seed for seed in proposed}
+        new = [key for key in seeds if key not in self._trials]
+        new = sorted(new, key=lambda key: -seeds[key].promise)[: max(_MOST_SEEDS, len(model.order))]
+        current = self.fitter.objective(model)
+        trials = self.fitter.map(lambda key: self._try(model, seeds[key], current), new)
+        self._trials.update(zip(new, trials, strict=True))
+
+        tried = [(trial, seed) for key, seed in seeds.items() if (trial := self._trials.get(key))]
+        distinct: dict[Hashable, Seed] = {}
+        for trial, seed in sorted(tried, key=lambda pair: pair[0].loss):
+            children = trial.loadings != 0
+            if children.sum() == FEWEST_CHILDREN and abs(trial.loss) < IMPROVEMENT + MARGIN:
+                self.reject(model, seed, trial.loadings, trial.loss)  # A triangle, redrawn.
+            else:
+                distinct.setdefault((children.tobytes(), seed.replaces), seed)
+        return list(distinct.values())
+
+    def reject(self, model: Model, seed: Seed, loadings: np.ndarray, loss: float) -> None:
+        self._trials[_key(model, seed)] = None
+        if loss < CLOSE and loadings.any() and not seed.replaces:
+            candidate = Candidate(loadings.copy(), min(MARGIN - loss, MARGIN), TIED)
+            self.near_misses[(loadings != 0).tobytes()] = candidate
+
+    def _try(self, model: Model, seed: Seed, current: float) -> _Trial | None:
+        sprouted = sprout(self.fitter, model, seed)
+        children = sprouted.weights[:, -1] != 0
+        if children.sum() < FEWEST_CHILDREN:
+            return None
+        loss = round(self.fitter.objective(sprouted) - current, 2)
+        hopeless = loss > CLOSE + _HOPE * np.count_nonzero(model.weights[seed.members])
+        known = ((model.weights[:, seed.replaces].T != 0) == children).all(axis=1).any()
+        if hopeless or (known and loss > -IMPROVEMENT):
+            return None
+        return _Trial(loss, sprouted.weights[:, -1].copy())
+
+
+def _key(model: Model, seed: Seed) -> Hashable:
+    """The seed and its members' parents, whatever numbers the confounders have now."""
+    first, parents = hidden_columns(model).start, model.weights[seed.members] != 0
+    observed, hidden = np.packbits(parents[:, :first]), parents[:, first:].sum(axis=1)
+    what = seed.members.tobytes(), len(seed.replaces), seed.proxy, seed.spared
+    return what, observed.tobytes(), hidden.tobytes()
