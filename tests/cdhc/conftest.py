@@ -1,5 +1,3 @@
-import itertools
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -49,17 +47,3 @@ class Linear:
 @pytest.fixture(scope="session")
 def linear():
     return Linear()
-
-
-@pytest.fixture(scope="session")
-def all_dags():
-    """Every DAG [cause, effect] on m nodes."""
-
-    def enumerate_dags(m):
-        pairs = np.triu_indices(m, 1)
-        forward = np.zeros((2 ** len(pairs[0]), m, m), bool)
-        forward[:, *pairs] = list(itertools.product([False, True], repeat=len(pairs[0])))
-        orders = map(list, itertools.permutations(range(m)))
-        return np.unique(np.vstack([forward[:, order][:, :, order] for order in orders]), axis=0)
-
-    return enumerate_dags

@@ -25,7 +25,7 @@ def claims(network, units):
     """Every statement of an answer with its number, for columns divided by `units`."""
     said = {("rescaled", name): 0.0 for name in network.transforms}
     for edge in network.edges:
-        slope = edge.weight * units[edge.source] / units[edge.target]
+        slope = (edge.weight or 0.0) * units[edge.source] / units[edge.target]
         said[edge.source, edge.kind, edge.target] = slope
     for status in ("confounders", "undecided"):
         for each in getattr(network, status):

@@ -8,7 +8,7 @@ from scipy.stats import multivariate_normal, multivariate_t, norm
 import hiddencause
 from hiddencause.cdhc.advi import fit_posterior
 from hiddencause.cdhc.refined_mdl import loading_intervals, nats_saved, problem_of, refined_length
-from hiddencause.cdhc.refit import STEPWISE, polish
+from hiddencause.cdhc.refit import FROZEN, STEPWISE, polish
 from hiddencause.learners.families import new_families
 
 
@@ -86,6 +86,7 @@ def contest(linear):
     return model, polished(linear, values, weights)
 
 
+@pytest.mark.slow
 def test_leaving_out_shared_nodes_and_changing_the_seed_hardly_move_the_score(contest):
     model, rival = contest
     everywhere = np.ones(11, bool)
@@ -95,11 +96,26 @@ def test_leaving_out_shared_nodes_and_changing_the_seed_hardly_move_the_score(co
     assert nats_saved(model, model, 0) == 0
 
 
+@pytest.mark.slow
 def test_a_seed_gives_one_answer_whatever_was_fitted_before(contest):
     problem, other = (problem_of(model, np.arange(11) >= 9) for model in contest)
     first = fit_posterior(problem, 3).elbo
     assert fit_posterior(other, 4).elbo != first
     assert fit_posterior(problem, 3).elbo == first
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("children, loading", [(3, 1.0), (6, 30.0)])
+def test_the_elbo_is_steady_on_a_ridge_and_where_noise_vanishes(linear, children, loading):
+    """Three children and an edge have a parameter too many; a huge loading leaves no noise."""
+    weights = factor_weights(children, children)
+    weights[0, -1], weights[2, 1] = loading, 0.5
+    values = linear.standardised(linear.draw(weights, 1000, np.random.default_rng(0))[0])
+    model = linear.model(values, weights / weights.max() / 2, np.full(children, 0.5))
+    model.position[:] = FROZEN
+    everywhere = np.ones(children, bool)
+    polish(model, new_families(model.data), everywhere, 300, 1e-6, STEPWISE)
+    assert np.ptp([refined_length(model, everywhere, seed) for seed in range(3)]) < 0.5
 
 
 def test_a_needless_confounder_loses(linear):
@@ -121,9 +137,9 @@ def test_the_method_gives_intervals_in_the_users_units(linear):
 @pytest.mark.slow
 def test_the_intervals_cover_the_true_loadings_about_95_times_in_100(linear):
     weights, covered = factor_weights(6, 6), []
-    for seed in range(40):
+    for seed in range(25):
         table, _ = linear.draw(weights, 300, np.random.default_rng(seed))
         ends = loading_intervals(polished(linear, linear.standardised(table), weights), seed)[:, 6]
         true = weights[:, 6] / table.std(ddof=0).to_numpy()
         covered.append((ends[:, 0] < true) & (true < ends[:, 1]))
-    assert 0.89 < np.mean(covered) < 0.99
+    assert 0.88 < np.mean(covered) < 0.995

@@ -45,11 +45,11 @@ def least_bic(values):
 
 
 @pytest.mark.parametrize("m", [2, 3, 4, 5, 6])
-def test_it_usually_finds_the_least_bic(m):
+def test_with_many_restarts_it_finds_the_least_bic(m):
     tables = [random_table(seed, m, 500, 0.5)[0] for seed in range(20)]
-    excess = np.array([bic(x, order_search(Moments.of(x))) - least_bic(x) for x in tables])
+    excess = np.array([bic(x, order_search(Moments.of(x), 0, 200)) - least_bic(x) for x in tables])
     assert (excess > -1e-6).all()
-    assert (excess < 0.01).mean() >= 0.8
+    assert (excess < 0.01).mean() >= 0.95
 
 
 @pytest.mark.parametrize("seed", range(4))

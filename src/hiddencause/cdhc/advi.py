@@ -7,7 +7,7 @@ almost nothing, it needs few steps, and single draws of the ELBO hardly differ.
 
 import threading
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pymc as pm
@@ -19,7 +19,9 @@ from pytensor.compile.mode import Mode
 _INTERPRETED = Mode(linker="py", optimizer="fast_compile")
 _LEARNING_RATE = 0.04
 _WARM_UP = 100
-_ELBO_DRAWS = 200
+#: The ELBO is averaged until its standard error is this many nats, or the draws run out.
+_ELBO_ERROR = 0.05
+_FEWEST_DRAWS, _MOST_DRAWS = 100, 3000
 #: One look at the curvature stretches a direction by at most this factor.
 _MOST_STRETCH = 4.0
 _ONE_AT_A_TIME = threading.Lock()
@@ -82,7 +84,7 @@ class _Compiled:
         self.rate = pytensor.shared(np.array(0.0))
         kinds = [int if name.endswith("places") else float for name in Problem._fields]
         blanks = (np.ones((2,) * each, kind) for each, kind in zip(dimensions, kinds, strict=True))
-        self.data = Problem(*map(pytensor.shared, blanks))
+        self.data: Any = Problem(*map(pytensor.shared, blanks))
         count = self.data.start.shape[0]
         with pytensor.config.change_flags(mode=_INTERPRETED), pm.Model() as model:
             offsets = pm.Flat("offsets", shape=room)
@@ -124,14 +126,21 @@ class _Compiled:
         mean, deviation = path[0] / averaged, np.logaddexp(0, path[1] / averaged)
 
         self._set_approximation(mean, deviation)
-        self.rate.set_value(0.0)
-        loss = np.mean([self.step() for _ in range(_ELBO_DRAWS)])
         jacobian = np.linalg.slogdet(problem.basis)[1] + turns
         return Posterior(
             problem.start + basis @ mean,
             np.linalg.norm(basis * deviation, axis=1),
-            float(jacobian - loss),
+            float(jacobian + self._elbo()),
         )
+
+    def _elbo(self) -> float:
+        self.rate.set_value(0.0)
+        losses: list[float] = []
+        while len(losses) < _MOST_DRAWS:
+            losses += [self.step() for _ in range(_FEWEST_DRAWS)]
+            if np.var(losses) < _ELBO_ERROR**2 * len(losses):
+                break
+        return -float(np.mean(losses))
 
     def _whitener(self, count: int) -> np.ndarray:
         """The inverse root of the curvature over whole steps, which feel a ridge's bend too."""

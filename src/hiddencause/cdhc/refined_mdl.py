@@ -44,7 +44,7 @@ def refined_length(model: Model, nodes: np.ndarray, seed: int) -> float:
 def loading_intervals(model: Model, seed: int) -> np.ndarray:
     """Posterior 95% intervals [node, regressor, end] of the loadings; NaN elsewhere."""
     first = hidden_columns(model).start
-    problem = problem_of(model, model.weights[:, first:].any(axis=1))
+    problem = problem_of(model, np.count_nonzero(model.weights[:, first:], axis=1) > 0)
     posterior = fit_posterior(problem, seed)
     ends = posterior.means[:, None] + np.outer(posterior.deviations, [-_NINETY_FIVE, _NINETY_FIVE])
     intervals = np.full((*model.weights.shape, 2), np.nan)
