@@ -13,20 +13,11 @@ method_settings:
   cdhc-notears: {max_variables: 12}
 
 datasets:
-  main:
-    count: 2
-    fewer:
-      cdhc-ges: 1
-      cdhc-paper+code: 1
-      cdhc-paper+expected: 1
-      cdhc-paper+rival: 1
-      cdhc-paper+order: 1
-      cdhc-paper+seeds: 1
-      cdhc-paper+revisit: 1
+  main: {count: 2}
   unconfounded: {count: 2}
   small: {count: 3}
   example: {count: 10, fewer: {cdhc-advi: 1}}
-  many_confounders: {count: 1}
+  many_confounders: {count: 2}
   set_size: {count: 3}
   more_variables: {count: 2, variables: [20, 50, 100]}
   more_rows: {count: 2, rows: [100, 10000]}

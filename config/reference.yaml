@@ -5,7 +5,6 @@ batch: 250
 method_settings:
   dcd: {batch: 20, max_variables: 50}
   fci: {batch: 50, max_variables: 100}
-  rlcd: {max_variables: 16}
   cdhc-ggsl: {batch: 50}
   cdhc-notears: {batch: 50}
 

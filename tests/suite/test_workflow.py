@@ -179,6 +179,29 @@ def test_kills_and_cores_do_not_change_the_scores(new_project):
 
 
 @pytest.mark.slow
+def test_a_job_that_outlives_snakemake_does_not_spoil_the_resumed_run(project):
+    body = """
+        first = not os.path.exists('started')
+        open('started' if first else 'resumed', 'w')
+        while not os.path.exists('resumed'):
+            time.sleep(0.05)
+        time.sleep(0 if first else 2)
+        return {'edges': []}
+    """
+    project.add_method("waits", body, timeout=120)
+    project.config["count"] = 1
+    with subprocess.Popen(
+        project.command("run"), cwd=project.folder, env=project.environment
+    ) as run:
+        while not (project.folder / "started").exists():
+            assert run.poll() is None
+            time.sleep(0.05)
+        run.kill()
+    project.run()
+    assert list(project.scores()["status"]) == ["ok"]
+
+
+@pytest.mark.slow
 def test_two_runs_cannot_share_a_folder(project):
     project.add_method("waits", "open('started', 'w'); time.sleep(100)")
     command = project.command("run")

@@ -47,13 +47,14 @@ def run_job(description: str, outputs: list[Path]) -> None:
     module, name = content["function"].split(":")
     function = getattr(import_module(module), name)
     prefix = f".draft-{outputs[0].name}-"
+    # First, so that a job which outlived a killed Snakemake gives way to its successor.
+    for left_by_a_kill in outputs[0].parent.glob(f"{prefix}*"):
+        shutil.rmtree(left_by_a_kill, ignore_errors=True)
     with tempfile.TemporaryDirectory(prefix=prefix, dir=outputs[0].parent) as folder:
         drafts = [Path(folder, f"{place}-{output.name}") for place, output in enumerate(outputs)]
         function(*drafts, **content["keywords"])
         for draft, output in zip(drafts, outputs, strict=True):
             draft.replace(output)
-    for left_by_a_kill in outputs[0].parent.glob(f"{prefix}*"):
-        shutil.rmtree(left_by_a_kill, ignore_errors=True)
 
 
 if __name__ == "__main__":
