@@ -24,8 +24,8 @@ datasets:
     generator: &generators
       [dense, hubs, sparse, standardised, identifiable, curved, skewed, modular, tangled, hidden-hub]
   unconfounded: {generator: *generators, confounders: 0}
-  # For methods that cannot afford 50 variables. The paper's smallest sets have 5 children.
-  small: {generator: [dense, sparse], variables: 10, children: 5}
+  # For methods that cannot afford 50 variables.
+  small: {generator: [dense, sparse], variables: 10, children: [4, 5]}
   example: {generator: example}
   many_confounders: {generator: [dense, hubs, sparse], confounders: [1, 2, 3, 4, 5], children: 5}
   set_size: {generator: sparse, children: [2, 3, 4, 5, 6, 8, 10]}

@@ -17,6 +17,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from multiprocessing.connection import Connection, wait
+from pathlib import Path
 from typing import Any, Self
 
 import psutil
@@ -228,7 +229,7 @@ def _attempt(function: Callable[..., Any], *arguments: Any) -> Outcome:
     except BaseException as error:
         status = "memory" if isinstance(error, MemoryError) else "error"
         reason = _one_line(f"{type(error).__name__}: {error}")
-        outcome = Outcome(status, reason, output=_encodable(traceback.format_exc()))
+        outcome = Outcome(status, reason, output=_own_traceback(error))
     if os.getpid() != worker:
         # The call forked and both copies came back; a second answer would be taken for the next.
         os._exit(0)
@@ -236,6 +237,13 @@ def _attempt(function: Callable[..., Any], *arguments: Any) -> Outcome:
     own = time.process_time() + ended.ru_utime + ended.ru_stime
     running, _ = _usage(_descendants(psutil.Process()))
     return replace(outcome, seconds=own + running)
+
+
+def _own_traceback(error: BaseException) -> str:
+    """Without the suite's frames, which tell a method's author nothing."""
+    summary, suite = traceback.TracebackException.from_exception(error), Path(__file__).parent
+    summary.stack[:] = [frame for frame in summary.stack if Path(frame.filename).parent != suite]
+    return _encodable("".join(summary.format()))
 
 
 def _one_line(text: str) -> str:
