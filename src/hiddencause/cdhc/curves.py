@@ -57,17 +57,22 @@ def find_curves(scores: np.ndarray) -> list[Curve]:
 
 
 def _targets(columns: np.ndarray, continuous: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The continuous columns' numbers and, rows permitting, their residuals given the others.
+    """What may follow a curve, and whose it is: each column, and its residual given the others.
 
-    A yes-or-no cause makes each of its effects a curved predictor of it and of the other effects.
-    Such curves would turn the graph round, and these targets do not follow them.
+    Categories are taken out first. A yes-or-no cause makes each of its effects a curved predictor
+    of it and of the other effects, and such curves would turn the graph round.
     """
-    m, rows = columns.shape
+    (m, rows), owners = columns.shape, np.flatnonzero(continuous)
+    targets = columns[continuous]
+    if not continuous.all():
+        categories = columns[~continuous].T
+        targets -= (categories @ np.linalg.lstsq(categories, targets.T)[0]).T
     if rows >= 2 * m:
         # The ridge keeps the rounding in a nearly exact relation from passing for a residual.
-        columns = np.linalg.inv(columns @ columns.T / rows + 1e-13 * np.eye(m)) @ columns
-        columns /= np.sqrt(np.einsum("ij,ij->i", columns, columns) / rows)[:, None]
-    return np.flatnonzero(continuous), columns[continuous].astype(np.float32)
+        precision = np.linalg.inv(columns @ columns.T / rows + 1e-13 * np.eye(m))
+        owners, targets = np.tile(owners, 2), np.vstack([targets, precision[owners] @ columns])
+    deviations = np.sqrt(np.einsum("ij,ij->i", targets, targets) / rows + 1e-20)
+    return owners, (targets / deviations[:, None]).astype(np.float32)
 
 
 @reordered_kernel

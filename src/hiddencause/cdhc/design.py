@@ -1,11 +1,13 @@
 """From a table to the regressors that the search works on."""
 
+import logging
 from dataclasses import dataclass
 
 import numpy as np
 
 from hiddencause.canonical import column_order
 from hiddencause.cdhc.curves import find_curves
+from hiddencause.cdhc.outliers import tame_rows
 from hiddencause.cdhc.scales import columns_to_rank, normal_scores
 from hiddencause.errors import InputError
 from hiddencause.learners.moments import Moments
@@ -14,6 +16,8 @@ from hiddencause.learners.order_search import shared_variance
 #: The shape of the columns is judged on this many rows at most. Where they are not linear, the
 #: table also counts as no longer: more rows would only magnify what the remedies leave over.
 _ENOUGH_ROWS = 20_000
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -30,17 +34,18 @@ class Design:
     ranked: np.ndarray
     moments: Moments
     #: The rows of `values` on which to judge their shape.
-    sample: slice | np.ndarray
+    sample: np.ndarray
 
 
 def prepare(values: np.ndarray, checks: bool) -> Design:
     """Rescale skewed columns and add curves, if `checks`; fill the gaps, which are NaN."""
-    (rows, m), curves = values.shape, []
+    (rows, m), curves, trimmed = values.shape, [], False
     if np.isinf(values).any() or not (np.fmax.reduce(values) > np.fmin.reduce(values)).all():
         raise InputError("CDHC needs finite columns that each have at least two different values.")
     ranked, sample = np.zeros(m, bool), _sample_rows(values)
     if checks:
-        ranked = columns_to_rank(_standardised(values[sample], values[sample]))
+        seen = values[sample]
+        ranked = columns_to_rank(_standardised(seen, seen))
     if ranked.any():
         values = np.array(values, order="F")
         for column in np.flatnonzero(ranked):
@@ -50,15 +55,26 @@ def prepare(values: np.ndarray, checks: bool) -> Design:
 
         values, rows = complete(values)
     if checks:
+        tame = tame_rows(values[sample], leniency=2, most_lost=0.1)
+        if not tame.all():
+            sample, trimmed = sample[tame], True
+            rows = min(rows, len(tame)) * len(sample) // len(tame)
+            logger.warning(
+                "CDHC left out %s of %s rows that lie very far from the rest.",
+                len(tame) - len(sample),
+                len(tame),
+            )
         seen = values[sample]
         curves = find_curves(_standardised(seen, seen))
     if curves:
         scores = (_standardised(values[:, c.column], seen[:, c.column]) for c in curves)
         values = np.column_stack([values, *(c.of(x) for c, x in zip(curves, scores, strict=True))])
-    if curves or ranked.any():
-        rows = min(rows, _ENOUGH_ROWS)
+    irregular = len({*np.flatnonzero(ranked), *(curve.column for curve in curves)})
+    if irregular:
+        # A Gaussian likelihood overstates what such rows prove, so they count for as little as half.
+        rows = int(min(rows, _ENOUGH_ROWS) / (1 + irregular / m))
 
-    root = Moments.of(values).root
+    root = Moments.of(values[sample] if trimmed else values).root
     nodes = _canonical_order(values[:, :m], root[:, :m])
     owners = np.argsort(nodes)[[curve.column for curve in curves]]
     columns = np.r_[nodes, m + np.argsort(owners, kind="stable")]
@@ -75,10 +91,10 @@ def _standardised(values: np.ndarray, reference: np.ndarray) -> np.ndarray:
     return (values - mean(reference, axis=0)) / np.where(scale > 0, scale, 1)
 
 
-def _sample_rows(values: np.ndarray) -> slice | np.ndarray:
+def _sample_rows(values: np.ndarray) -> np.ndarray:
     """Rows spread evenly from the most typical to the most extreme, whatever their order."""
     if len(values) <= _ENOUGH_ROWS:
-        return slice(None)
+        return np.arange(len(values))
     distance = np.zeros(len(values))
     for column in values.T:
         scores = _standardised(column, column)

@@ -25,7 +25,7 @@ class Model(NamedTuple):
     noise: np.ndarray
     #: The negative log-likelihood less its constant, in an array so that kernels can change it.
     misfit: np.ndarray
-    #: Working space: a residual vector, and one number for each regressor.
+    #: Working space: a residual vector, and two numbers for each regressor.
     residual: np.ndarray
     scratch: np.ndarray
 
@@ -43,7 +43,7 @@ def build_model(
     data = observed._replace(
         vectors=vectors, gram=gram, spread=spread, owner=owner, prices=prices, expected=False
     )
-    position, scratch = np.empty(total, np.int64), np.empty(total)
+    position, scratch = np.empty(total, np.int64), np.empty(2 * total)
     model = Model(
         data, order.copy(), position, weights, noise.copy(), np.zeros(1), vectors[0].copy(), scratch
     )
@@ -77,7 +77,9 @@ def confounders_of(model: Model) -> dict[int, np.ndarray]:
     """The children, as a mask, of each hidden regressor that has any."""
     first = hidden_columns(model).start
     children = model.weights[:, first:].T != 0
-    return {first + int(index): children[index] for index in children.any(axis=1).nonzero()[0]}
+    return {
+        first + int(index): children[index].copy() for index in children.any(axis=1).nonzero()[0]
+    }
 
 
 def observed_dag(model: Model) -> np.ndarray:
@@ -143,7 +145,7 @@ def standardise_hidden(model: Model, column: int) -> None:
     if abs(moment - 1) < 1e-6:
         return
     # Changing Z's prior variance to `moment` is a measurement of Z as zero.
-    unit = model.scratch[first_hidden(model) :]
+    unit = model.scratch[-len(data.spread) :]
     for other in range(len(unit)):
         unit[other] = other == hidden
     for i in range(len(model.residual)):

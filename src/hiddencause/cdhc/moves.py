@@ -33,7 +33,7 @@ def plant(
     members = np.flatnonzero(seed)
     residuals = np.empty((len(members), len(model.residual)))
     for i, node in enumerate(members):
-        family, trial = withdraw(model, families, node), model.scratch
+        family, trial = withdraw(model, families, node), model.scratch[: len(model.position)]
         assign(trial, model.weights[node])
         for column, owner in enumerate(model.data.owner):
             if (

@@ -1,8 +1,7 @@
-"""Moments without the few wild rows that can pass for a common cause."""
+"""The few wild rows that can pass for edges, curves or a common cause."""
 
 import numpy as np
 
-from hiddencause.cdhc.design import Design
 from hiddencause.learners.moments import Moments
 
 #: Standard deviations beyond which a row is wild; normal rows go there once in 300,000.
@@ -11,26 +10,27 @@ _WILD = 4.5
 _PASSES = 4
 
 
-def without_wild_rows(design: Design, regressors: np.ndarray, nodes: int) -> tuple[Moments, bool]:
-    """Moments of `regressors` without the rows in which the first `nodes` of them lie far out.
+def tame_rows(values: np.ndarray, leniency: float, most_lost: float) -> np.ndarray:
+    """A mask of the rows whose squared Mahalanobis distance is below `leniency` times the limit.
 
-    Also whether there were such rows.
+    At most the share `most_lost` of the rows is wild, and a handful in 20,000 do not count.
     """
-    moments = everyone = Moments(design.moments.root[:, regressors], design.moments.rows)
-    values = design.values[design.sample][:, design.columns[regressors]]
-    rows, tame = len(values), values
-    # The chi-squared quantile of the Mahalanobis distance, after Wilson and Hilferty.
-    spread = 2 / (9 * nodes)
-    limit = nodes * (1 - spread + _WILD * np.sqrt(spread)) ** 3
-    for _ in range(_PASSES if rows >= 5 * nodes else 0):
-        whitener = np.linalg.inv(np.linalg.qr(moments.root[:, :nodes], mode="r"))
-        shocks = (tame[:, :nodes] - tame[:, :nodes].mean(axis=0)) @ whitener
-        kept = tame[np.einsum("ij,ij->i", shocks, shocks) < limit]
-        if not rows // 2 < len(kept) < len(tame) - rows // 10_000:
+    rows, m = values.shape
+    # The chi-squared quantile, after Wilson and Hilferty.
+    spread = 2 / (9 * m)
+    limit = leniency * m * (1 - spread + _WILD * np.sqrt(spread)) ** 3
+    tame, kept = np.ones(rows, bool), values
+    for _ in range(_PASSES if rows >= 5 * m and np.ptp(values, axis=0).all() else 0):
+        moments = Moments.of(kept)
+        # The ridge lets through columns that are exactly related in the rows kept so far.
+        root = moments.root + 1e-12 * np.diag(moments.deviations)
+        shocks = (values - kept.mean(axis=0)) @ np.linalg.inv(root)
+        within = tame & (np.einsum("ij,ij->i", shocks, shocks) < limit)
+        if not (1 - most_lost) * rows <= within.sum() < tame.sum() - rows // 10_000:
             break
-        trimmed = Moments(Moments.of(kept).root, min(everyone.rows, rows) * len(kept) // rows)
+        kept = values[within]
         # The rare value of a yes-or-no column is no outlier.
-        if (trimmed.deviations < 0.01 * everyone.deviations).any():
+        if not np.ptp(kept, axis=0).all():
             break
-        tame, moments = kept, trimmed
-    return moments, len(tame) < rows
+        tame = within
+    return tame

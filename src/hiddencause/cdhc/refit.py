@@ -74,7 +74,7 @@ def forced(model: Model, families: Families, node: int, hidden: int) -> int:
 
     A missed child gains nothing from Z while its siblings, and their parents, stand in for Z.
     """
-    trial, stand_ins = model.scratch, 0
+    trial, stand_ins = model.scratch[: len(model.position)], 0
     assign(trial, model.weights[node])
     for column in range(first_hidden(model)):
         if trial[column] != 0 and model.weights[model.data.owner[column], hidden] != 0:

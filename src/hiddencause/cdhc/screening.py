@@ -44,8 +44,8 @@ def sprout(fitter: Fitter, model: Model, seed: Seed) -> Model:
         uproot(model, hidden)
     if seed.proxy is None:
         spared = np.arange(len(model.order)) == seed.spared
-        plant(model, fitter.families(model), seed.members, newest, spared)
-        members = seed.members
+        members = np.ascontiguousarray(seed.members)
+        plant(model, fitter.families(model), members, newest, spared)
     else:
         promote(model, fitter.families(model), seed.proxy, newest)
         members = model.weights[:, newest] != 0

@@ -21,7 +21,7 @@ from hiddencause.cdhc.model import (
     hidden_columns,
     observed_dag,
 )
-from hiddencause.cdhc.outliers import without_wild_rows
+from hiddencause.cdhc.outliers import tame_rows
 from hiddencause.cdhc.refit import STEPWISE
 from hiddencause.cdhc.screening import TIED, Candidate
 from hiddencause.cdhc.search import DECISIVE
@@ -92,18 +92,26 @@ def _doubt(
     near = children | dag[:, children].any(axis=1)
     near |= (dag | dag.T)[near].sum(axis=0) >= 2
     nodes, regressors = np.flatnonzero(near), np.flatnonzero(near[fitter.observed.owner])
-    moments, wild = without_wild_rows(design, regressors, len(nodes))
-    if (wild or evidence < DECISIVE) and not _wins_plainly(
-        fitter, model, hidden, regressors, moments, evidence
-    ):
-        if wild:
-            return "without the outlying rows, edges among its children do about as well"
-        return "its children could as well be a tightly connected group that act on each other"
-    if len(regressors) > len(nodes):
-        straight = Moments(moments.root[:, : len(nodes)], moments.rows)
-        if not _wins_plainly(fitter, model, hidden, nodes, straight, evidence):
-            return "it is needed only if relations are taken as curved"
-    return None
+    moments, wild = _without_wild_rows(design, regressors, len(nodes))
+    if not wild and evidence > DECISIVE:
+        return None
+    if _wins_plainly(fitter, model, hidden, regressors, moments, evidence):
+        return None
+    if wild:
+        return "without the outlying rows, edges among its children do about as well"
+    return "its children could as well be a tightly connected group that act on each other"
+
+
+def _without_wild_rows(design: Design, regressors: np.ndarray, nodes: int) -> tuple[Moments, bool]:
+    """Moments of `regressors` where the first `nodes` of them are tame; whether any row is not."""
+    values, rows = (
+        design.values[np.ix_(design.sample, design.columns[regressors])],
+        design.moments.rows,
+    )
+    tame = tame_rows(values[:, :nodes], leniency=1, most_lost=0.5)
+    if tame.all():
+        return Moments(design.moments.root[:, regressors], rows), False
+    return Moments(Moments.of(values[tame]).root, int(min(rows, len(tame)) * tame.mean())), True
 
 
 def _wins_plainly(
