@@ -19,6 +19,8 @@ CLOSE = 5.0 + MARGIN
 _HOPE = 0.15
 #: Seeds tried in one round. Only tangled real tables have more; the rest wait for the next.
 _MOST_SEEDS = 400
+#: Shrinking a larger seed one node at a time takes too long.
+_MOST_SHRUNK = 15
 
 TIED = "a graph without it describes the data about as briefly"
 
@@ -55,6 +57,21 @@ def sprout(fitter: Fitter, model: Model, seed: Seed) -> Model:
     if children.sum() > 1:
         fitter.polish(model, neighbourhood(model, children | members), FORCING_NEWEST, 2, 0.5)
     return model
+
+
+def shrunk(fitter: Fitter, model: Model, seed: Seed) -> Seed:
+    """The best subset of `seed` on the path of the paper's backward phase, planted afresh each time.
+
+    Markov boundaries also hold the children's parents, which spoil a confounder's start.
+    """
+    path = [(round(fitter.objective(sprout(fitter, model, seed)), 2), seed)]
+    while FEWEST_CHILDREN < seed.members.sum() <= _MOST_SHRUNK:
+        nodes = np.arange(len(seed.members))
+        smaller = [seed._replace(members=seed.members & (nodes != i)) for i in nodes[seed.members]]
+        lengths = [round(fitter.objective(sprout(fitter, model, each)), 2) for each in smaller]
+        seed = smaller[np.argmin(lengths)]
+        path.append((min(lengths), seed))
+    return min(path, key=lambda step: step[0])[1]
 
 
 class Screen:
@@ -98,7 +115,7 @@ class Screen:
         loss = round(self.fitter.objective(sprouted) - current, 2)
         hopeless = loss > CLOSE + _HOPE * np.count_nonzero(model.weights[seed.members])
         known = ((model.weights[:, seed.replaces].T != 0) == children).all(axis=1).any()
-        if hopeless or (known and loss > -IMPROVEMENT):
+        if (hopeless and self.fitter.variant.more_seeds) or (known and loss > -IMPROVEMENT):
             return None
         return _Trial(loss, sprouted.weights[:, -1].copy())
 

@@ -5,11 +5,9 @@ import numpy as np
 from hiddencause.cdhc.fitter import Fitter, kicks_for
 from hiddencause.cdhc.model import Model, confounders_of, copy_of
 from hiddencause.cdhc.refit import FORCING, neighbourhood
-from hiddencause.cdhc.screening import IMPROVEMENT, Screen, sprout
+from hiddencause.cdhc.screening import IMPROVEMENT, Screen, shrunk, sprout
 from hiddencause.cdhc.seeds import Seed, propose_seeds, second_thoughts
 
-#: A round relearns this many seeds at most, two at a time, and stops at the first that improve.
-_FINALISTS = 6
 #: No better order has been seen to make up for this many nats.
 DECISIVE = 60.0
 
@@ -56,8 +54,8 @@ class Search:
     def _grown(self, seeds: list[Seed], step: int) -> Model | None:
         """A shorter model with one confounder added or regrown, or else its shorter rival."""
         fitter, current = self.fitter, self.fitter.objective(self.model)
-        most = 1 if fitter.variant.learner else _FINALISTS
-        finalists = self.screen.finalists(self.model, seeds)[:most]
+        finalists = self.screen.finalists(self.model, seeds)[: fitter.variant.finalists]
+        # Two at a time, for two threads, stopping at the first pair that improves the model.
         for start in range(0, len(finalists), 2):
             pair, winners = finalists[start : start + 2], []
             models = fitter.map(lambda seed: self._relearned(seed, step), pair)
@@ -71,6 +69,8 @@ class Search:
 
     def _relearned(self, seed: Seed, step: int) -> Model:
         fitter = self.fitter
+        if not fitter.variant.more_seeds:
+            seed = shrunk(fitter, self.model, seed)
         model = sprout(fitter, self.model, seed)
         if fitter.variant.learner:
             relearned = copy_of(model)

@@ -16,6 +16,8 @@ BaseLearner = Callable[[Moments, np.ndarray | None], np.ndarray]
 class Variant:
     #: The paper's algorithm 𝒜; None is the order search.
     learner: BaseLearner | None = None
+    #: How many seeds a round may relearn; a slow learner gets only the best.
+    finalists: int = 6
     #: Add to equation 5 the cost of saying which children each node has.
     name_children: bool = True
     #: Relearn from the expected covariance of (X, Z), not from one sampled z.

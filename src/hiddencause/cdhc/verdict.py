@@ -13,7 +13,7 @@ import numpy as np
 
 from hiddencause.cdhc.arcs import Arc, arcs_among
 from hiddencause.cdhc.design import Design
-from hiddencause.cdhc.fitter import MARGIN, Fitter, kicks_for
+from hiddencause.cdhc.fitter import FEWEST_CHILDREN, MARGIN, Fitter, kicks_for
 from hiddencause.cdhc.model import (
     Model,
     build_model,
@@ -29,11 +29,12 @@ from hiddencause.cdhc.variant import Variant
 from hiddencause.learners.moments import Moments
 from hiddencause.learners.order_search import regressors_of
 
-#: Nats that a confounder must save when edges pay only for their weights.
-_PLAIN_MARGIN = 4.0
-#: Among as many edges as nodes, some sets look like the children of one cause by chance. There,
-#: the savings under both prices must add up to this.
-_TIGHT_MARGIN = 19.0
+#: A confounder must win under both prices, by this many nats in all.
+_BOTH_MARGINS = 10.0
+#: Among as many edges as nodes, some sets look by chance like the children of one weak cause.
+_BOTH_MARGINS_IF_TIGHT = 23.0
+#: A confounder is weak unless it explains this share of what three children's parents leave.
+_STRONG = 2 / 3
 
 
 class Hearing(NamedTuple):
@@ -138,5 +139,7 @@ def _wins_plainly(
         return False
     rival = local.without(confounded, weights.shape[1] - 1, zeal=4)
     saved = local.length(rival) - local.length(confounded)
-    tight = observed_dag(confounded).sum() >= len(nodes)
-    return saved > max(0, _TIGHT_MARGIN - evidence) or (saved > _PLAIN_MARGIN and not tight)
+    squares = model.weights[:, hidden] ** 2
+    weak = (squares > _STRONG * (squares + model.noise)).sum() < FEWEST_CHILDREN
+    tight = weak and observed_dag(confounded).sum() >= len(nodes)
+    return saved > 0 and saved + evidence > (_BOTH_MARGINS_IF_TIGHT if tight else _BOTH_MARGINS)

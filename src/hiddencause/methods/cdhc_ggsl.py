@@ -9,4 +9,4 @@ from hiddencause.network import Network
 
 
 def discover(table: pd.DataFrame, seed: int) -> Network:
-    return find_confounders(table, seed, Variant(lambda moments, start: ggsl(moments)))
+    return find_confounders(table, seed, Variant(lambda moments, start: ggsl(moments), finalists=1))

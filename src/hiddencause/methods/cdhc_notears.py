@@ -10,5 +10,5 @@ from hiddencause.network import Network
 
 def discover(table: pd.DataFrame, seed: int) -> Network:
     return find_confounders(
-        table, seed, Variant(lambda moments, start: notears(moments, start=start))
+        table, seed, Variant(lambda moments, start: notears(moments, start=start), finalists=1)
     )

@@ -66,7 +66,7 @@ METHODS = {
             "cdhc-paper",
             f"{_CDHC}_paper",
             "CDHC as published: GES, Markov boundaries as seeds, equation 5, a sampled z.",
-            "Grows sets by exact node updates, and relearns for each round's best seed only.",
+            "Grows sets by exact node updates, and relearns for a round's best six seeds only.",
             max_variables=500,
         ),
         *(
