@@ -57,7 +57,7 @@ studies:
   sos: {datasets: [sos], methods: *compared}
   false_alarms: {datasets: [unconfounded], methods: *confounder_finders}
   set_size: {datasets: [set_size], methods: *confounder_finders}
-  ablation: {datasets: [main], methods: ablation, open: false}
+  ablation: {datasets: [main, unconfounded], methods: ablation, open: false}
   scaling: {datasets: [more_variables, more_rows], methods: *compared}
   noisy_or_accuracy: {}
   noisy_or_scaling: {}

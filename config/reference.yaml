@@ -25,7 +25,17 @@ datasets:
       cdhc-paper+order: 40
       cdhc-paper+seeds: 40
       cdhc-paper+revisit: 40
-  unconfounded: {count: 100, fewer: {fci: 10, dcd: 5}}
+  unconfounded:
+    count: 100
+    fewer:
+      fci: 10
+      dcd: 5
+      cdhc-paper+code: 20
+      cdhc-paper+expected: 20
+      cdhc-paper+rival: 20
+      cdhc-paper+order: 20
+      cdhc-paper+seeds: 20
+      cdhc-paper+revisit: 20
   small: {count: 20}
   example: {count: 100, fewer: {cdhc-advi: 10}}
   many_confounders: {count: 30, fewer: {fci: 5, dcd: 3}}

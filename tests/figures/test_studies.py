@@ -16,7 +16,7 @@ from hiddencause.figures import theme
 from hiddencause.figures.contract import Runs
 from hiddencause.methods import registry
 from hiddencause.metrics.scores import score
-from hiddencause.network import Network
+from hiddencause.network import Confounder, Network
 
 AWKWARD = r"_my $\method^$"
 SMALL = {"variables": 10, "rows": 20, "children": 3}
@@ -32,7 +32,7 @@ STUDIES = {
     "false_alarms": [SMALL | {"confounders": 0}],
     "set_size": [SMALL | {"children": count} for count in (2, 4)],
     "scaling": [SMALL, SMALL | {"variables": 20}],
-    "ablation": [SMALL],
+    "ablation": [SMALL, SMALL | {"confounders": 0}],
     "comparison": [SMALL],
 }
 
@@ -155,6 +155,19 @@ def test_ablation_pairs_each_step_with_the_one_before():
     first, last = registry.ABLATION[0], registry.ABLATION[-1]
     numbers = render("ablation", make_runs([SMALL], {last: oracle, first: blind})).numbers
     assert numbers.set_index(["method", "metric"]).loc[(last, "f1_conf"), "gain"] == 1
+
+
+def test_ablation_shows_false_alarms_beside_the_accuracy_on_the_same_generator():
+    def alarmist(truth, number):
+        return replace(truth, confounders=(Confounder(truth.variables[:3]),))
+
+    first, last = registry.ABLATION[0], registry.ABLATION[-1]
+    variants = [*STUDIES["ablation"], SMALL | {"generator": "hubs"}]
+    numbers = render("ablation", make_runs(variants, {last: oracle, first: alarmist})).numbers
+    alarms = numbers[numbers["metric"] == "false_alarm"].set_index(["generator", "method"])
+    assert alarms["mean"].to_dict() == {("sparse", first): 1, ("sparse", last): 0}
+    assert alarms.loc[("sparse", last), "gain"] == -1
+    assert set(numbers["datasets"]) == {3}
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 """Rows of dot plots: a line for each method, a panel for each metric."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -13,7 +13,10 @@ KEY = "Bars: ± 1 standard error."
 
 
 def dot_rows(
-    settings: Sequence[Setting], metrics: Sequence[str], order: Sequence[str]
+    settings: Sequence[Setting],
+    metrics: Sequence[str],
+    order: Sequence[str],
+    summarised: Callable[[pd.DataFrame, Sequence[str]], pd.DataFrame] = summarise,
 ) -> tuple[Figure, list[pd.DataFrame]]:
     """A row for each setting, with the methods from top to bottom in `order`."""
     styles = theme.styles(order)
@@ -26,7 +29,7 @@ def dot_rows(
     for setting, axes in zip(settings, rows, strict=True):
         by_method = dict(list(setting.scores.groupby("method")))
         methods = [method for method in order if method in by_method]
-        summary = summarise(setting.scores, metrics)
+        summary = summarised(setting.scores, metrics)
         for ax, metric in zip(axes, metrics, strict=True):
             for row in summary[summary["metric"] == metric].dropna(subset="mean").itertuples():
                 error = None if pd.isna(row.standard_error) else row.standard_error

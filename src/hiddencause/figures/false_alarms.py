@@ -10,16 +10,15 @@ from hiddencause.errors import InputError
 from hiddencause.figures import parts, theme
 from hiddencause.figures.contract import Rendered, Runs
 from hiddencause.figures.grouping import Setting, split
-from hiddencause.metrics.summary import summarise
+from hiddencause.metrics.summary import null_runs, summarise
 
 
 @theme.themed
 def figure(runs: Runs) -> Rendered:
-    null = runs.scores[runs.scores["confounders"] == 0]
+    null = null_runs(runs.scores)
     if null.empty:
         raise InputError("False alarms need data sets without confounders.")
-    # Against a truth without confounders, F1 confounded is 1 exactly when none is reported.
-    settings = split(null.assign(false_alarm=null["f1_conf"] < 1), swept=runs.swept)
+    settings = split(null, swept=runs.swept)
     methods = theme.in_order(null["method"])
     rates = np.full((len(methods), len(settings)), np.nan)
     drawn = theme.blank(max(6, 2.2 + 0.95 * len(settings)), 1.3 + 0.36 * max(3, len(methods)))

@@ -27,6 +27,7 @@ _AXIS_LABELS = METRICS | {
     "shd": "SHD",
     "sid": "SID",
     "f1_possible": "F1 possible pairs",
+    "false_alarm": "False alarms without a confounder",
     "seconds": "CPU seconds",
 }
 
@@ -58,7 +59,7 @@ def metric_axis(ax: Axes, metric: str, along: str = "y") -> None:
     axis, largest = getattr(ax, f"{along}axis"), getattr(ax.dataLim, f"{along}1")
     direction = " (lower is better)" if metric in LOWER_IS_BETTER else ""
     axis.set_label_text(_AXIS_LABELS[metric] + direction)
-    if metric.startswith("f1"):
+    if metric.startswith("f1") or metric == "false_alarm":
         limits = (-0.04, 1.04)
         axis.set_ticks([0, 0.25, 0.5, 0.75, 1])
     elif metric == "seconds" and largest > 0:

@@ -22,6 +22,13 @@ def counted(scores: pd.DataFrame, metric: str) -> pd.Series:
     return scores[metric].astype(float).mask(failed(scores) & excused)
 
 
+def null_runs(scores: pd.DataFrame) -> pd.DataFrame:
+    """The runs on tables without a confounder, with the column `false_alarm`."""
+    null = scores[scores["confounders"] == 0]
+    # Against such a truth, F1 confounded is 1 exactly when no confounder is reported.
+    return null.assign(false_alarm=null["f1_conf"] < 1)
+
+
 def summarise(scores: pd.DataFrame, metrics: Sequence[str], by: Sequence[str] = ()) -> pd.DataFrame:
     """A row for each metric, method and value of `by`. `datasets` includes the `failed` ones."""
     summaries = [
