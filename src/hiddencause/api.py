@@ -1,12 +1,13 @@
 """`discover`: from a user's table to a result."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from functools import partial
 from numbers import Integral
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import pandas as pd
+from pandas.api.types import is_list_like
 
 from hiddencause.errors import InputError
 from hiddencause.fitting import check_settings, fit
@@ -22,7 +23,7 @@ def discover(
     method: str = "cdhc",
     seed: int = 0,
     *,
-    drop: str | Sequence[str] = (),
+    drop: Hashable | Sequence[Hashable] = (),
     sheet: str | None = None,
     transpose: bool = False,
     bootstrap: int = 0,
@@ -49,21 +50,22 @@ def discover(
     _require_count("seed", seed, 0)
     _require_count("bootstrap", bootstrap, 0)
     _require_count("jobs", 1 if jobs is None else jobs, 1)
-    chosen = find_method(method)
+    chosen = find_method(str(method))
     check_settings(chosen, params)
-    drop = [drop] if isinstance(drop, str) else list(map(str, drop))
-    data = select_measurements(read_table(table, sheet, transpose), drop)
-    annotations = data.annotations
+    dropped = list(map(str, cast(Iterable, drop) if is_list_like(drop) else [drop]))
+    data = select_measurements(read_table(table, sheet, transpose), dropped)
+    annotations, labels = data.annotations, None
     if isinstance(table, pd.DataFrame) and not transpose:
         # Hidden values must line up with the caller's own index, so labels stay columns.
         annotations = table.loc[:, [str(name) not in data.variables for name in table]].copy()
+        labels = {name: name for name in data.variables} | {str(name): name for name in table}
     refit = partial(fit, chosen, seed=int(seed), params=params)
     network = refit(data.variables)
     stability = None
     if bootstrap:
         stability = measure_stability(refit, data.variables, network, bootstrap, seed, jobs)
     source = Path(table).expanduser().resolve() if is_path(table) else None
-    return Result(network, chosen.name, data.used_rows, annotations, stability, source)
+    return Result(network, chosen.name, data.used_rows, annotations, stability, source, labels)
 
 
 def _require_count(name: str, value: Any, least: int) -> None:

@@ -4,6 +4,7 @@ import html
 import io
 from base64 import b64encode
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -37,27 +38,29 @@ class Result:
     stability: Stability | None = None
     #: The file that was read, which no output may replace.
     source: Path | None = None
+    #: The caller's own label of each variable; a DataFrame's need not be text.
+    labels: dict[str, Any] | None = None
 
     @property
     def variables(self) -> tuple[str, ...]:
-        return self.network.variables
+        return self._labelled.variables
 
     @property
     def edges(self) -> pd.DataFrame:
         """Edges between observed variables: source, target, kind, weight and any stability."""
         columns = ["source", "target", "kind", "weight"]
-        table = pd.DataFrame(map(vars, self.network.edges), columns=columns)
+        table = pd.DataFrame(map(vars, self._labelled.edges), columns=columns)
         return table.astype({"weight": float}).assign(**self._edge_stability())
 
     @property
     def confounders(self) -> list[Confounder]:
         """Hidden common causes, each with `.children`, `.loadings` and `.evidence` in nats."""
-        return list(self.network.confounders)
+        return list(self._labelled.confounders)
 
     @property
     def undecided(self) -> list[Confounder]:
         """Close candidates that were not accepted, best first, each with a `.reason`."""
-        return list(self.network.undecided)
+        return list(self._labelled.undecided)
 
     @property
     def confidence(self) -> float | None:
@@ -66,7 +69,7 @@ class Result:
     @property
     def transforms(self) -> dict[str, str]:
         """Columns that were fitted on another scale; their weights are average slopes."""
-        return dict(self.network.transforms)
+        return dict(self._labelled.transforms)
 
     @property
     def hidden_values(self) -> pd.DataFrame:
@@ -96,7 +99,7 @@ class Result:
 
     def to_networkx(self) -> "networkx.DiGraph":
         """Confounders are nodes with `hidden=True`; an edge without a direction is two arcs."""
-        return exports.to_networkx(self.network)
+        return exports.to_networkx(self._labelled)
 
     def to_dot(self) -> str:
         return exports.to_dot(self.network)
@@ -126,8 +129,10 @@ class Result:
 
     def save_hidden_values(self, path: str | Path) -> None:
         """Write the hidden values beside the row labels and annotations, as .csv or .tsv."""
+        values = self.hidden_values
+        annotations = self.annotations.rename(columns={name: f"{name} (input)" for name in values})
         with exports.writing(path, exports.TABLE_SUFFIXES, self.source) as file:
-            exports.write_table(pd.concat([self.annotations, self.hidden_values], axis=1), file)
+            exports.write_table(pd.concat([annotations, values], axis=1), file)
 
     def __repr__(self) -> str:
         return summarise(self.network, self.method, self._rows, self.stability)
@@ -141,6 +146,11 @@ class Result:
         source = f"data:image/png;base64,{b64encode(image.getvalue()).decode()}"
         text = html.escape(repr(self))
         return f'<img alt="The network" style="max-width:100%" src="{source}"><pre>{text}</pre>'
+
+    @cached_property
+    def _labelled(self) -> Network:
+        """For Python, where `table[child]` must work. Files and pictures name columns by text."""
+        return self.network.renamed(self.labels) if self.labels else self.network
 
     @property
     def _rows(self) -> int:

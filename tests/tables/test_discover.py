@@ -42,6 +42,24 @@ def test_an_array_gets_numbered_names(plants):
     assert hiddencause.discover(values).confounders[0].children == ("X3", "X4", "X5", "X6", "X7")
 
 
+def test_integer_column_labels_stay_usable_as_labels(plants):
+    table = pd.DataFrame(pd.read_csv(plants).select_dtypes("number").to_numpy())
+    result = hiddencause.discover(table, drop=table.columns[-1])
+    (confounder,) = result.confounders
+    assert confounder.children == (2, 3, 4, 5, 6) == tuple(sorted(confounder.loadings))
+    assert set(result.edges.source) < set(result.variables) == set(table.columns[:-1])
+    assert set(result.to_networkx()) == {*result.variables, "H1"}
+    assert Network.from_dict(result.to_dict()).confounders[0].children == tuple("23456")
+
+
+def test_saved_hidden_values_do_not_share_a_name_with_an_input_column(plants, tmp_path):
+    result = hiddencause.discover(pd.read_csv(plants).assign(H1="earlier"))
+    result.save_hidden_values(tmp_path / "hidden.csv")
+    saved = pd.read_csv(tmp_path / "hidden.csv")
+    assert saved["H1"].to_numpy() == pytest.approx(result.hidden_values["H1"].to_numpy())
+    assert set(saved["H1 (input)"]) == {"earlier"}
+
+
 def test_hidden_values_follow_the_callers_rows(plants, result):
     table = pd.read_csv(plants).sample(frac=1, random_state=0)
     table.loc[1000, "plant"] = "lost"
