@@ -56,6 +56,7 @@ SAVED_AS = {
     "footnote": f"{TEXT}\nSource: our lab\n",
     "totals": TEXT + ",".join(map(str, NUMBERS.sum(axis=0).round(2))),
     "labelled means": NAMED.to_csv() + "Mean,1,2,3\nSD,1,2,3\n",
+    "spelt-out summaries": NAMED.to_csv() + "Mean,1,2,3\nStd. Dev.,1,2,3\nSEM,1,2,3\n",
     "row numbers": CLEAN.to_csv(),
     "shuffled codes": CLEAN.set_axis(np.arange(260) * 7 % 260 + 1001).to_csv(index_label="tube"),
     "sample names": NAMED.to_csv(index_label="animal"),
@@ -216,3 +217,8 @@ def test_both_conventions_spell_the_same_number(hundredths):
     assert (
         to_number(english, ".") == to_number(english.translate(EUROPEAN), ",") == hundredths / 100
     )
+
+
+def test_last_rows_whose_category_sounds_like_a_summary_are_data(tmp_path):
+    graded = CLEAN.assign(grade=["good"] * 250 + ["average"] * 10)
+    assert_clean(read_table(saved(tmp_path, graded.to_csv(index=False))).drop(columns="grade"))

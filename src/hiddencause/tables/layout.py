@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -19,7 +20,8 @@ logger = logging.getLogger(__name__)
 HEAD_ROWS = 200
 _HEAD_CELLS = 10_000
 _SUMMARY = re.compile(
-    r"(grand |column )?(totals?|sum|summe|mean|average|avg|median|sd|std|stdev|min|max|count):?",
+    r"(grand |column )?(totals?|sum|summe|means?|average|avg|median|min(imum)?|max(imum)?|count"
+    r"|s\.?d|s\.?e\.?m|std|variance|(std?\.?|standard) ?(dev(iation)?|err(or)?))[.:]?",
     re.IGNORECASE,
 )
 _UNIT = re.compile(
@@ -117,7 +119,8 @@ def without_notes(table: pd.DataFrame) -> pd.DataFrame:
     """Drop the notes and labelled summaries below the data."""
     tail = table.tail(HEAD_ROWS).to_numpy(object).tolist()
     kept = len(tail)
-    while kept and _is_note(tail[kept - 1]):
+    uses = Counter(cell for row in tail for cell in row if isinstance(cell, str))
+    while kept and _is_note(tail[kept - 1], uses):
         kept -= 1
     if not kept:
         return table
@@ -125,9 +128,11 @@ def without_notes(table: pd.DataFrame) -> pd.DataFrame:
     return table.iloc[: len(table) - len(tail) + kept]
 
 
-def _is_note(row: Sequence[Any]) -> bool:
+def _is_note(row: Sequence[Any], uses: Counter[str]) -> bool:
     words = [cell for cell in _filled(row) if not (is_number(cell) or is_gap(cell))]
-    return not any(map(is_number, row)) or bool(_SUMMARY.fullmatch(" ".join(words)))
+    # A word such as "average" that other rows have too is a category, not a summary's label.
+    is_summary = _SUMMARY.fullmatch(" ".join(words)) and all(uses[word] <= 1 for word in words)
+    return not any(map(is_number, row)) or bool(is_summary)
 
 
 def without_blank_rows(table: pd.DataFrame) -> pd.DataFrame:
