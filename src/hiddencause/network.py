@@ -1,5 +1,6 @@
 """The one graph type: named variables, marked edges and confounders."""
 
+import difflib
 import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -14,7 +15,6 @@ from hiddencause.errors import InputError
 FORMAT_VERSION = 1
 KINDS = ("-->", "---", "<->", "o->", "o-o")
 DIRECTED_KINDS = ("-->", "o->")
-UNDIRECTED_KINDS = ("---", "o-o")
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ class Network:
     #: Close candidates that were not accepted, best first.
     undecided: tuple[Confounder, ...] = ()
     confidence: float | None = None
-    #: How a variable was rescaled before fitting; its weights and loadings are on that scale.
+    #: How a variable was rescaled before fitting; its weights and loadings are average slopes.
     transforms: dict[str, str] = field(default_factory=dict)
     #: Estimated value of each confounder (columns) in each row of the table. Not saved.
     hidden_values: np.ndarray | None = field(default=None, compare=False, repr=False)
@@ -133,6 +133,9 @@ class Network:
         try:
             if content.get("format_version", FORMAT_VERSION) > FORMAT_VERSION:
                 raise InputError("This network was written by a newer hiddencause; upgrade.")
+            if "confounders" not in content:
+                for key in difflib.get_close_matches("confounders", list(content), cutoff=0.8):
+                    raise InputError(f"The key {key!r} should be 'confounders'.")
             return cls(
                 _names(content["variables"]),
                 tuple(_edge_from_dict(edge) for edge in content["edges"]),
@@ -165,6 +168,9 @@ def _names(names: Any) -> tuple[str, ...]:
 
 def _edge_from_dict(content: Mapping[str, Any]) -> Edge:
     kind = content.get("kind", "-->")
+    if "kind" not in content:
+        for key in (key for key, value in content.items() if value in KINDS):
+            raise InputError(f"An edge's key {key!r} should be 'kind'.")
     return Edge(content["source"], content["target"], kind, content.get("weight"))
 
 

@@ -34,7 +34,7 @@ def _source(module: str) -> bytes:
 
 @cache
 def _imported_by(module: str) -> list[str]:
-    modules = []
+    modules: list[str] = []
     for origin, names in _IMPORT.findall(_source(module)):
         members = [f"{origin.decode()}.{name}" for name in re.findall(r"\w+", names.decode())]
         submodules = [member for member in members if _source(member)]

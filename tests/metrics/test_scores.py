@@ -177,3 +177,15 @@ def test_command(tmp_path, capsys):
     assert capsys.readouterr().out.split()[:2] == ["f1_net", "0.700"]
     assert main(["score", str(truth), str(tmp_path / "absent.json")]) == 2
     assert "absent.json" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("slip", "meant"),
+    [
+        ({"confounder": [{"children": ["a", "b"]}]}, "confounders"),
+        ({"edges": [{"source": "a", "target": "b", "type": "<->"}]}, "kind"),
+    ],
+)
+def test_a_misnamed_key_is_not_scored_as_if_it_were_absent(slip, meant):
+    with pytest.raises(InputError, match=f"should be '{meant}'"):
+        Network.from_dict({"variables": ["a", "b"], "edges": []} | slip)

@@ -168,3 +168,14 @@ def test_the_command(model, capsys, tmp_path):
 def test_the_command_refuses_half_a_question(options, capsys):
     assert main(["noisy-or", str(EXAMPLE), *options]) == 2
     assert capsys.readouterr().out == ""
+
+
+def test_a_table_of_counts_is_not_taken_for_single_observations(table):
+    with pytest.raises(InputError, match="'count' seems to say how often"):
+        fit(table.value_counts(dropna=False).reset_index())
+    assert "count" not in read_experiments(table.assign(count=table.index % 7 + 2)).variables
+
+
+def test_a_question_needs_values(model):
+    with pytest.raises(InputError, match="names with values"):
+        model.probability("mould")

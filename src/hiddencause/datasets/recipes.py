@@ -1,12 +1,11 @@
 """Every generator as a row of settings. Naming and checking a data set simulates nothing."""
 
-import difflib
 from collections.abc import Collection
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from hiddencause.errors import InputError
+from hiddencause.errors import InputError, unknown
 
 Probability = Annotated[float, Field(ge=0, le=1)]
 Positive = Annotated[float, Field(gt=0)]
@@ -173,6 +172,4 @@ def _changes(generator: str, recipe: Recipe) -> dict[str, Any]:
 
 def _require_known(kind: str, name: str, known: Collection[str]) -> None:
     if name not in known:
-        close = difflib.get_close_matches(name, known, n=1)
-        hint = f" Did you mean {close[0]!r}?" if close else ""
-        raise InputError(f"Unknown {kind} {name!r}.{hint} Choose from: {', '.join(known)}.")
+        raise InputError(unknown(kind, name, known))

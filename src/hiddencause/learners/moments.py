@@ -28,7 +28,7 @@ class Moments:
         root = np.empty((0, values.shape[1]))
         for start in range(0, len(values), _BLOCK_ROWS):
             block = values[start : start + _BLOCK_ROWS] - means
-            root = np.linalg.qr(np.vstack([root, block]), mode="r")
+            root = np.asarray(np.linalg.qr(np.vstack([root, block]), mode="r"))
         return cls(root / np.sqrt(len(values)), len(values))
 
     @property

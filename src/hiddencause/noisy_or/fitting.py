@@ -23,7 +23,7 @@ def fit(table: Any, method: str | None = None, *, sheet: str | None = None) -> F
     """
     experiments = table if isinstance(table, Experiments) else read_experiments(table, sheet)
     if method is not None:
-        method = method.lower()
+        method = str(method).lower()
         check_method(method, len(experiments.variables))
     require_coverage(experiments)
     effects = total_effects(experiments)

@@ -1,14 +1,14 @@
 """A user's table as experiments: binary columns, and `intervened` to say what was randomised."""
 
-import difflib
 import logging
+import re
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from hiddencause.errors import InputError
+from hiddencause.errors import InputError, suggestion
 from hiddencause.noisy_or.experiments import Experiments
 from hiddencause.tables.phrases import counted, quoted
 from hiddencause.tables.reading import is_path, read_table
@@ -19,6 +19,7 @@ logger = logging.getLogger(__name__)
 INTERVENED = "intervened"
 MAX_VARIABLES = 1000
 _READ_AS_EMPTY = {"NA", "N/A", "n/a", "None", "NULL", "null", "NaN", "nan"}
+_TALLY = re.compile(r"n|(\w+[ _])?counts?|freq(uency)?|weights?|rows|cases", re.IGNORECASE)
 _TRUTH_VALUES = {"0": False, "false": False, "no": False, "1": True, "true": True, "yes": True}
 
 
@@ -40,9 +41,10 @@ def read_experiments(source: Any, sheet: str | None = None) -> Experiments:
     named = [_randomised_names(label, columns) for label in labels]
 
     remarks = [name for name in set(columns).difference(*named) if _is_remark(table[name])]
+    variables = [name for name in columns if name not in remarks]
+    _refuse_tallies(table, remarks)
     if remarks:
         logger.warning("Left out %s: neither binary nor ever randomised.", quoted(sorted(remarks)))
-    variables = [name for name in columns if name not in remarks]
     require_variable_count(len(variables))
     values = np.array([_binary_column(table[name]) for name in variables])
 
@@ -67,8 +69,7 @@ def truth_value(cell: Any) -> bool | None:
 def find_variable(name: Any, variables: Sequence[str], where: str) -> str:
     if match := _matching(str(name), variables):
         return match
-    close = difflib.get_close_matches(str(name), variables, n=1)
-    hint = f" Did you mean {close[0]!r}?" if close else ""
+    hint = suggestion(name, variables)
     raise InputError(
         f"Unknown variable {str(name)!r} {where}.{hint} The variables are {quoted(variables)}."
     )
@@ -86,6 +87,16 @@ def _is_remark(column: pd.Series) -> bool:
     """Whether this is a date, a batch or a note rather than a binary column with a few slips."""
     shares = column.value_counts(normalize=True).head(20)
     return sum(share for cell, share in shares.items() if truth_value(cell) is not None) < 0.75
+
+
+def _refuse_tallies(table: pd.DataFrame, remarks: list[str]) -> None:
+    """Without its counts, a table that lists each pattern once would show no link at all."""
+    for name in filter(_TALLY.fullmatch, remarks):
+        if table[name].dtype.kind in "iuf" and not table.drop(columns=remarks).duplicated().any():
+            raise InputError(
+                f"Column {name!r} seems to say how often each row occurred. Write each row that "
+                "many times, and remove the column."
+            )
 
 
 def _text(cell: Any) -> str:

@@ -115,6 +115,8 @@ class FittedModel:
         return min(1.0, mass(forced, seen, wanted) / mass(forced, seen))
 
     def _numbered(self, assignment: Assignment) -> dict[int, bool]:
+        if not hasattr(assignment, "items"):
+            raise InputError(f"Give names with values, such as {{'C': 1}}, not {assignment!r}.")
         numbered: dict[int, bool] = {}
         for name, cell in assignment.items():
             if (value := truth_value(cell)) is None:

@@ -14,11 +14,10 @@ from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import Any
 
-from hiddencause.errors import InputError
+from hiddencause.errors import InputError, unknown
 from hiddencause.methods.registry import METHODS, find_method
 from hiddencause.sources import fingerprint
 from hiddencause.suite.entrant import Entrant
-from hiddencause.suite.sections import unknown
 from hiddencause.suite.settings import WORKFLOW_ROOT, ExtraMethod, MethodSettings, Settings, grid
 
 #: A new version of one of these may change a built-in method's answers.

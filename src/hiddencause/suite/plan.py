@@ -8,11 +8,10 @@ from functools import cached_property
 from pathlib import Path
 
 from hiddencause.datasets.recipes import GENERATORS
-from hiddencause.errors import InputError
+from hiddencause.errors import InputError, unknown
 from hiddencause.methods.registry import ABLATION
 from hiddencause.suite.collection import Collection
 from hiddencause.suite.lineup import Entry, Lineup
-from hiddencause.suite.sections import unknown
 from hiddencause.suite.settings import Settings, StudySettings
 from hiddencause.suite.study import Part, Series
 

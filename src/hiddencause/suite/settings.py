@@ -23,9 +23,9 @@ from pydantic import (
 )
 
 from hiddencause.datasets.recipes import Recipe, find_recipe
-from hiddencause.errors import InputError
+from hiddencause.errors import InputError, unknown
 from hiddencause.suite.noisy_or_settings import NoisyOrSettings
-from hiddencause.suite.sections import Section, unknown
+from hiddencause.suite.sections import Section
 
 _PACKAGE = Path(__file__).parent.parent
 #: The folder of the Snakefile: inside the package once installed, else the checkout.
