@@ -20,7 +20,6 @@ from hiddencause.cdhc.variant import Variant
 from hiddencause.cdhc.verdict import judge
 from hiddencause.datasets.synthetic import simulate
 from hiddencause.learners.equivalence import causal_order
-from hiddencause.learners.order_search import regressors_of
 from hiddencause.metrics.scores import score
 from hiddencause.network import Confounder, Network
 
@@ -55,8 +54,7 @@ def compare(dataset):
     """F1 confounded of both searches, and the nats by which the usual one is longer."""
     design, m = prepare(dataset.table.to_numpy(), checks=True), dataset.table.shape[1]
     names = list(dataset.table.columns[design.columns[:m]])
-    observed = regressors_of(design.moments, m, design.curve_owners)
-    fitter = Fitter(observed, design.moments.deviations, Variant(), seed=0)
+    fitter = Fitter.of(design, Variant(), seed=0)
     models = [Search(fitter).run(), true_model(fitter, names, dataset.truth)]
     models = [judge(fitter, design, model).model for model in models]
     scores = []

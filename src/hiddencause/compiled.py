@@ -9,6 +9,8 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from platformdirs import user_cache_dir
 
 from hiddencause.sources import fingerprint
@@ -45,14 +47,24 @@ def inlined_kernel(function: Function) -> Function:
 
 
 def _compile(function: Function, **options: Any) -> Function:
-    # numba reads the folder while it decorates, so other users of numba keep their own.
+    dispatcher: Any = numba.njit(nogil=True, error_model="numpy", **options)(function)
+    # numba reads the folder as it makes a cache, so other users of numba keep their own.
     config: Any = numba.config
     theirs, config.CACHE_DIR = config.CACHE_DIR, _cache_folder(function.__module__)
     try:
-        decorate = numba.njit(cache=True, nogil=True, error_model="numpy", **options)
-        return cast(Function, decorate(function))
+        dispatcher._cache = _QuickCache(function)
     finally:
         config.CACHE_DIR = theirs
+    return cast(Function, dispatcher)
+
+
+class _QuickCache(FunctionCache):
+    """numba's cache, less its import of the whole compiler, which a warm start does not need."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
 
 
 @cache

@@ -16,7 +16,6 @@ from hiddencause.cdhc.search import Search
 from hiddencause.cdhc.variant import Variant
 from hiddencause.cdhc.verdict import judge
 from hiddencause.errors import InputError
-from hiddencause.learners.order_search import regressors_of
 from hiddencause.network import Confounder, Edge, Network
 
 _MOST_UNDECIDED = 5
@@ -29,10 +28,8 @@ def find_confounders(table: pd.DataFrame, seed: int, variant: Variant, threads: 
         raise InputError(f"threads must be at least 1, not {threads}.")
     design = prepare(table.to_numpy(float), variant.checks)
     m, rows = table.shape[1], design.moments.rows
-    observed = regressors_of(design.moments, m, design.curve_owners)
     with ThreadPoolExecutor(threads) as pool:
-        mapper = pool.map if threads > 1 else map
-        fitter = Fitter(observed, design.moments.deviations, variant, seed, mapper)
+        fitter = Fitter.of(design, variant, seed, pool.map if threads > 1 else map)
         search = Search(fitter)
         model, hearings, rejected = judge(fitter, design, search.run())
     gain = max(0.0, search.base_length - fitter.length(model)) if hearings else 0.0

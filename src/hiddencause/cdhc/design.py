@@ -35,6 +35,8 @@ class Design:
     moments: Moments
     #: The rows of `values` on which to judge their shape.
     sample: np.ndarray
+    #: The share of the variables that are ranked or have a curve.
+    irregular: float
 
 
 def prepare(values: np.ndarray, checks: bool) -> Design:
@@ -69,19 +71,18 @@ def prepare(values: np.ndarray, checks: bool) -> Design:
     if curves:
         scores = (_standardised(values[:, c.column], seen[:, c.column]) for c in curves)
         values = np.column_stack([values, *(c.of(x) for c, x in zip(curves, scores, strict=True))])
-    irregular = len({*np.flatnonzero(ranked), *(curve.column for curve in curves)})
+    irregular = len({*np.flatnonzero(ranked), *(curve.column for curve in curves)}) / m
     if irregular:
-        # A Gaussian likelihood overstates what such rows prove, so they count for as little as half.
-        rows = int(min(rows, _ENOUGH_ROWS) / (1 + irregular / m))
+        # A Gaussian likelihood overstates what such rows prove, so each counts for down to half.
+        rows = int(min(rows, _ENOUGH_ROWS) / (1 + irregular))
 
     root = Moments.of(values[sample] if trimmed else values).root
     nodes = _canonical_order(values[:, :m], root[:, :m])
     owners = np.argsort(nodes)[[curve.column for curve in curves]]
     columns = np.r_[nodes, m + np.argsort(owners, kind="stable")]
-    # With a positive diagonal, the root too is the same whatever the order of rows and columns.
-    root = np.linalg.qr(root[:, columns], mode="r")
-    root *= np.where(np.diag(root) < 0, -1, 1)[:, None]
-    return Design(values, columns, np.sort(owners), ranked, Moments(root, rows), sample)
+    # The root too is then the same whatever the order of rows and columns.
+    moments = Moments(root[:, columns], rows).triangular()
+    return Design(values, columns, np.sort(owners), ranked, moments, sample, irregular)
 
 
 def _standardised(values: np.ndarray, reference: np.ndarray) -> np.ndarray:

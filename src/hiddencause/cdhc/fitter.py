@@ -2,10 +2,11 @@
 
 import threading
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
+from hiddencause.cdhc.design import Design
 from hiddencause.cdhc.model import (
     Model,
     adopt_graph,
@@ -23,6 +24,7 @@ from hiddencause.cdhc.variant import BaseLearner, Variant
 from hiddencause.learners.equivalence import causal_order
 from hiddencause.learners.families import Families, new_families
 from hiddencause.learners.moments import Moments
+from hiddencause.learners.order_search import regressors_of
 from hiddencause.learners.regression import Regressors
 from hiddencause.learners.reinsertion import search_orders
 
@@ -44,13 +46,14 @@ def naming_costs(m: int) -> np.ndarray:
 def kicks_for(model: Model, focus: np.ndarray) -> int:
     """One for each node in `focus`; fewer where nodes have many parents, as they cost more."""
     nodes = int(focus.sum())
-    return min(nodes, int(1.5 * nodes**2 / max(1, np.count_nonzero(model.weights[focus]))))
+    return min(nodes, int(1.5 * nodes**2 / max(1, int(np.count_nonzero(model.weights[focus])))))
 
 
 class Fitter:
     """`observed` are the table's standardised regressors, and `units` their deviations.
 
-    `mapper` is `map` or a thread pool's; the answers are the same.
+    `mapper` is `map` or a thread pool's; the answers are the same. Each edge pays `surcharge` nats
+    more than the code asks.
     """
 
     def __init__(
@@ -60,12 +63,25 @@ class Fitter:
         variant: Variant,
         seed: int,
         mapper: Callable[..., Iterable[Any]] = map,
+        surcharge: float = 0.0,
     ) -> None:
         self.observed, self.units, self.variant, self.seed = observed, units, variant, seed
         self.map = mapper
         self.everywhere = np.ones(len(observed.owned), bool)
         self._naming = naming_costs(len(self.everywhere)) * variant.name_children
+        self._naming += surcharge * np.arange(len(self._naming))
         self._local = threading.local()
+
+    @classmethod
+    def of(
+        cls, design: Design, variant: Variant, seed: int, mapper: Callable[..., Iterable[Any]] = map
+    ) -> Self:
+        moments = design.moments
+        observed = regressors_of(moments, len(design.ranked), design.curve_owners)
+        # Where the model is only roughly right, every misfit asks for an edge. A weight then costs
+        # up to twice the BIC's price, as is usual for real data.
+        surcharge = design.irregular * np.log(moments.rows) / 2
+        return cls(observed, moments.deviations, variant, seed, mapper, surcharge)
 
     def families(self, model: Model) -> Families:
         """This thread's working space for models of that size."""
@@ -148,7 +164,7 @@ class Fitter:
             # A sampled deviation is, besides, correlated with X by chance.
             chance = np.random.default_rng(self.seed).normal(size=(vectors.shape[1], len(hidden)))
             root[: len(chance), m:] += chance @ deviation / np.sqrt(rows)
-        return Moments(np.linalg.qr(root, mode="r"), int(rows))
+        return Moments(root, int(rows)).triangular()
 
     def without(self, model: Model, hidden: int, zeal: int = 1) -> Model:
         """The fair rival: the model refitted without one confounder, starting from its order."""

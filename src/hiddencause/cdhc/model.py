@@ -34,7 +34,7 @@ def build_model(
     observed: Regressors, order: np.ndarray, weights: np.ndarray, noise: np.ndarray
 ) -> Model:
     """The model with these parameters; columns of `weights` beyond `observed` are hidden."""
-    visible, (m, total) = len(observed.gram), weights.shape
+    visible, total = len(observed.gram), weights.shape[1]
     vectors, gram = np.zeros((total, observed.vectors.shape[1])), np.zeros((total, total))
     vectors[:visible], gram[:visible, :visible] = observed.vectors, observed.gram
     owner = np.full(total, -1)
@@ -59,9 +59,14 @@ def _measure_all(model: Model) -> None:
 
 
 def copy_of(model: Model) -> Model:
-    vectors, gram, spread, *fixed = model.data
-    data = Regressors(vectors.copy(), gram.copy(), spread.copy(), *fixed)
-    return Model(data, *(array.copy() for array in model[1:]))
+    return Model(_snapshot(model.data), *(array.copy() for array in model[1:]))
+
+
+def _snapshot(data: Regressors) -> Regressors:
+    """A copy of the parts that follow the posterior."""
+    return data._replace(
+        vectors=data.vectors.copy(), gram=data.gram.copy(), spread=data.spread.copy()
+    )
 
 
 @inlined_kernel
@@ -171,7 +176,7 @@ def _scale_cross(matrix: np.ndarray, index: int, factor: float) -> None:
 @inner_kernel
 def set_row(model: Model, data: Regressors, families: Families, family: int) -> None:
     """Give a withdrawn node the parents of `family`, fitted on `data`, and measure it again."""
-    node, parents = np.int64(families.nodes[family]), parents_of(families, family)
+    node, parents = families.nodes[family], parents_of(families, family)
     _, model.noise[node] = regress(data, families.fit, node, parents)
     for column in range(len(model.data.gram)):
         model.weights[node, column] = 0.0
@@ -182,11 +187,9 @@ def set_row(model: Model, data: Regressors, families: Families, family: int) -> 
 
 def expected_regressors(model: Model) -> Regressors:
     """The E-step: regressors whose Gram matrix is the expected covariance of (X, Z)."""
-    vectors, gram, spread = model.data.vectors, model.data.gram.copy(), model.data.spread
-    gram[len(gram) - len(spread) :, len(gram) - len(spread) :] += spread
-    return model.data._replace(
-        vectors=vectors.copy(), gram=gram, spread=spread.copy(), expected=True
-    )
+    data, first = _snapshot(model.data), hidden_columns(model).start
+    data.gram[first:, first:] += data.spread
+    return data._replace(expected=True)
 
 
 @kernel

@@ -30,7 +30,7 @@ def plant(
 
     No node takes new parents meanwhile: they would stand in for Z as the deleted ones did.
     """
-    members = np.flatnonzero(seed)
+    members = [node for node in range(len(seed)) if seed[node]]
     residuals = np.empty((len(members), len(model.residual)))
     for i, node in enumerate(members):
         family, trial = withdraw(model, families, node), model.scratch[: len(model.position)]
@@ -54,7 +54,8 @@ def plant(
                 free = model.weights[node, column] != 0 and column != hidden
                 model.position[column] = -1 if free else FROZEN
             model.position[node] = 0
-            refit(model, families, node, np.int64(STEPWISE))
+            # As a literal, the effort would make numba compile `refit` a second time.
+            refit(model, families, node, np.int64(STEPWISE))  # type: ignore[arg-type]
         standardise_hidden(model, hidden)
     place_nodes(model.data, model.order, model.position)
 

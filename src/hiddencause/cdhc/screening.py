@@ -60,7 +60,7 @@ def sprout(fitter: Fitter, model: Model, seed: Seed) -> Model:
 
 
 def shrunk(fitter: Fitter, model: Model, seed: Seed) -> Seed:
-    """The best subset of `seed` on the path of the paper's backward phase, planted afresh each time.
+    """The best subset of `seed` on the path of the paper's backward phase, each planted anew.
 
     Markov boundaries also hold the children's parents, which spoil a confounder's start.
     """

@@ -15,6 +15,7 @@ from hiddencause.learners.regression import Fit, Regressors, assign, new_fit, ra
 TIE = 1e-3
 MOST_PARENTS = 100
 _TABLE_BYTES = 2**25
+#: A bit above any size, which marks the families to keep.
 _WANTED = 1 << 16
 
 
@@ -23,7 +24,7 @@ class Families(NamedTuple):
     known: np.ndarray
     keys: np.ndarray
     #: A family's number by the low bits of its key. A clash only repeats a regression.
-    index: np.ndarray
+    numbers: np.ndarray
     #: Random bits for each regressor as a parent (row 0) and as the child (row 1).
     bits: np.ndarray
     nodes: np.ndarray
@@ -43,10 +44,10 @@ def new_families(data: Regressors) -> Families:
     return Families(
         np.zeros(1, np.int64),
         np.empty(room, np.int64),
-        np.zeros(1 << room.bit_length(), np.int32),
+        np.zeros(1 << room.bit_length(), np.int64),
         np.random.default_rng(0).integers(2**62, size=(regressors, 2)).T.copy(),
-        np.empty(room, np.int32),
-        np.empty(room, np.int32),
+        np.empty(room, np.int64),
+        np.empty(room, np.int64),
         np.empty((room, most_parents), np.int32),
         np.empty(room),
         np.empty((room, regressors), np.float32),
@@ -75,9 +76,9 @@ def family_of(data: Regressors, families: Families, node: int, weights: np.ndarr
 def toggled(data: Regressors, families: Families, family: int, column: int) -> int:
     """`family` with `column` dropped if it is a parent, and added otherwise (room permitting)."""
     key = families.keys[family] ^ families.bits[0, column]
-    found, new = families.index[key & (len(families.index) - 1)], families.known[0]
+    found, new = families.numbers[key & (len(families.numbers) - 1)], families.known[0]
     if found < new and families.keys[found] == key:
-        return np.int64(found)
+        return found
     adding = not has_parent(families, family, column)
     if is_full(families) or (adding and families.sizes[family] == len(families.fit.weights)):
         return family
@@ -92,7 +93,7 @@ def toggled(data: Regressors, families: Families, family: int, column: int) -> i
     if adding:
         families.parents[new, size] = column
         size += 1
-    return _record(data, families, np.int64(families.nodes[family]), size, key)
+    return _record(data, families, families.nodes[family], size, key)
 
 
 @inlined_kernel
@@ -108,7 +109,7 @@ def _record(data: Regressors, families: Families, node: int, size: int, key: int
     new = families.known[0]
     families.known[0] += 1
     families.keys[new], families.nodes[new], families.sizes[new] = key, node, size
-    families.index[key & (len(families.index) - 1)] = new
+    families.numbers[key & (len(families.numbers) - 1)] = new
     parents = parents_of(families, new)
     families.costs[new], noise = regress(data, families.fit, node, parents)
     rate_changes(data, families.fit, node, parents, noise, families.savings[new])

@@ -43,6 +43,11 @@ class Moments:
     def deviations(self) -> np.ndarray:
         return np.linalg.norm(self.root, axis=0)
 
+    def triangular(self) -> Self:
+        """With the one root that is upper triangular and has no negative diagonal entry."""
+        root = np.asarray(np.linalg.qr(self.root, mode="r"))
+        return type(self)(root * np.where(np.diag(root) < 0, -1, 1)[:, None], self.rows)
+
     def standardised(self) -> Self:
         return type(self)(self.root / self.deviations, self.rows)
 

@@ -20,7 +20,7 @@ _ADDITIONS = (
     "revisit",
     "checks",
 )
-_PUBLISHED = {name: False for name in _ADDITIONS} | {"learner": lambda moments, _: ges(moments)}
+_PUBLISHED = dict.fromkeys(_ADDITIONS, False) | {"learner": lambda moments, _: ges(moments)}
 
 
 def discover(table: pd.DataFrame, seed: int, additions: int = 0) -> Network:
