@@ -14,7 +14,15 @@ method_settings:
 
 datasets:
   main: {count: 2}
-  unconfounded: {count: 2}
+  unconfounded:
+    count: 2
+    fewer:
+      cdhc-paper+code: 1
+      cdhc-paper+expected: 1
+      cdhc-paper+rival: 1
+      cdhc-paper+order: 1
+      cdhc-paper+seeds: 1
+      cdhc-paper+revisit: 1
   small: {count: 3}
   example: {count: 10, fewer: {cdhc-advi: 1}}
   many_confounders: {count: 2}

@@ -28,10 +28,16 @@ def figure(runs: Runs) -> Rendered:
     drawn, numbers = dots.dot_rows(settings, metrics, order, partial(_summary, null, steps))
     caption = (
         "From CDHC as published (top) to the default, one addition at a time; each step keeps "
-        "those above it. Points are means with one standard error. False alarms are the share of "
-        "the same generator's tables without a confounder on which one is reported. The numbers "
-        "count those tables, and give each step's gain over the one before, paired by data set."
+        "those above it. Points are means with one standard error. The numbers include each "
+        "step's gain over the one before, paired by data set."
     )
+    if len(null):
+        counts = null.groupby([*_ALIKE, "method"]).size()
+        tables = " to ".join(f"{count:,}" for count in sorted({counts.min(), counts.max()}))
+        caption += (
+            " False alarms are the share of the same generator's tables without a confounder "
+            f"({tables} for each point) on which one is reported."
+        )
     return parts.finish(drawn, numbers, caption, runs, dots.KEY)
 
 
