@@ -3,6 +3,7 @@
 import argparse
 import os
 import sys
+from pathlib import Path
 
 _HELP = """\
 Every argument goes to Snakemake; name targets first. Results go to results/PRESET/.
@@ -30,7 +31,13 @@ def add_command(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser]
 
 
 def run(args: argparse.Namespace) -> None:
-    from hiddencause.suite.settings import WORKFLOW_ROOT
+    from hiddencause.suite.settings import WORKFLOW_ROOT, read_config
+
+    # Snakemake reads these before the Snakefile, and answers a bad one with a traceback.
+    files = argparse.ArgumentParser(prog="hiddencause run", add_help=False, allow_abbrev=False)
+    files.add_argument("--configfile", "--configfiles", nargs="+", type=Path, default=[])
+    for file in files.parse_known_args(args.forwarded)[0].configfile:
+        read_config(file)
 
     # Snakemake takes over this process, so signals and the exit status are its own.
     snakemake = [sys.executable, "-P", "-m", "snakemake"]

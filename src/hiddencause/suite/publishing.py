@@ -10,12 +10,13 @@ from PIL import Image
 
 from hiddencause.errors import InputError
 
+_TITLE = "# Published results"
 _LARGEST_TABLE_BYTES = 600_000
 _LARGEST_FOLDER_BYTES = 10**7
 
 
 def publish(run: Path, folder: Path) -> int:
-    """Replace `folder` with what is worth keeping of `run`, and return its size in bytes."""
+    """Put what is worth keeping of `run` into `folder`, and return its size in bytes."""
     facts = _finished(run)
     if folder.exists() and any(folder.iterdir()) and not _is_published(folder):
         raise InputError(f"{folder} holds other files than published results; name another folder.")
@@ -29,15 +30,15 @@ def publish(run: Path, folder: Path) -> int:
         size = sum(file.stat().st_size for file in draft.rglob("*"))
         if size > _LARGEST_FOLDER_BYTES:
             raise InputError(f"These results take {size / 1e6:.1f} MB; the limit is 10 MB.")
-        if folder.exists():
-            shutil.rmtree(folder)
-        shutil.copytree(draft, folder)
+        # Only the figures can go stale; whatever else a user keeps in the folder stays.
+        shutil.rmtree(folder / "figures", ignore_errors=True)
+        shutil.copytree(draft, folder, dirs_exist_ok=True)
     return size
 
 
 def _is_published(folder: Path) -> bool:
-    """A run's own folder has the provenance too, but no README."""
-    return (folder / "provenance.json").exists() and (folder / "README.md").exists()
+    readme = folder / "README.md"
+    return readme.is_file() and readme.read_bytes().startswith(_TITLE.encode())
 
 
 def _finished(run: Path) -> dict[str, Any]:
@@ -58,7 +59,7 @@ def _finished(run: Path) -> dict[str, Any]:
 def _preamble(facts: dict[str, Any]) -> str:
     commit = f", at commit `{facts['commit']}`" if facts["commit"] else ""
     return (
-        "# Published results\n\n"
+        f"{_TITLE}\n\n"
         f"The preset `{facts['settings']['preset']}`, run on {facts['date']}{commit} "
         f"({facts['machine']}): {facts['runs']:,} runs, of which {facts['failed_runs']:,} failed. "
         f"The methods took {facts['method_cpu_seconds'] / 3600:.2f} core-hours. "

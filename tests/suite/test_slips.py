@@ -1,0 +1,36 @@
+"""Slips on the command line end in one message, and cost the user no file."""
+
+import json
+
+import pytest
+
+from hiddencause.cli import main
+from hiddencause.errors import InputError
+from hiddencause.suite.publishing import publish
+
+
+@pytest.mark.parametrize("content", [None, "targets: [sos\n", "- a list\n"])
+def test_a_config_file_that_cannot_be_read(content, tmp_path, capsys):
+    file = tmp_path / "mine.yaml"
+    if content:
+        file.write_text(content)
+    assert main(["run", "--dry-run", "--configfile", str(file)]) == 2
+    assert f"config file {file}" in capsys.readouterr().err
+
+
+def test_publishing_replaces_only_what_it_wrote(tmp_path):
+    run, folder = tmp_path / "reference", tmp_path / "published"
+    run.mkdir()
+    facts = dict.fromkeys(("commit", "date", "machine", "left_out", "studies"), "")
+    facts |= dict.fromkeys(("runs", "failed_runs", "method_cpu_seconds"), 0)
+    (run / "provenance.json").write_text(json.dumps(facts | {"settings": {"preset": "reference"}}))
+    (run / "leaderboard.csv").touch()
+    publish(run, folder)
+    (folder / "notes.txt").touch()
+    (folder / "figures/stale.png").touch()
+    publish(run, folder)
+    assert (folder / "notes.txt").exists() and not (folder / "figures/stale.png").exists()
+
+    (folder / "README.md").write_text("# My project")
+    with pytest.raises(InputError, match="holds other files"):
+        publish(run, folder)
