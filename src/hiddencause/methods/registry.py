@@ -1,13 +1,12 @@
 """Every built-in method by name. Listing them imports none."""
 
-import difflib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from hiddencause.errors import InputError
+from hiddencause.errors import InputError, unknown
 
 if TYPE_CHECKING:
     from hiddencause.network import Network
@@ -196,7 +195,5 @@ METHODS = {
 def find_method(name: str) -> Method:
     by_name = {known.lower(): method for known, method in METHODS.items()}
     if name.lower() not in by_name:
-        close = difflib.get_close_matches(name.lower(), by_name, n=1)
-        hint = f" Did you mean {by_name[close[0]].name!r}?" if close else ""
-        raise InputError(f"Unknown method {name!r}.{hint} The methods are: {', '.join(METHODS)}.")
+        raise InputError(unknown("method", name, METHODS))
     return by_name[name.lower()]

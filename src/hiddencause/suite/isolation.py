@@ -7,7 +7,6 @@ call until one of them costs it its life.
 import multiprocessing
 import os
 import resource
-import signal
 import subprocess
 import sys
 import time
@@ -22,12 +21,11 @@ from typing import Any, Self
 
 import psutil
 
-#: Inherited by every program that a worker starts, so that even a detached one can be found.
-_TAG = "HIDDENCAUSE_WORKER"
+from hiddencause.suite.processes import TAG, descendants, describe_exit, kill_family, usage
+
 _POLL_SECONDS = 0.1
 _KEPT_OUTPUT = 4000
 _REASON_LENGTH = 300
-_MEGABYTE = 10**6
 
 
 @dataclass(frozen=True)
@@ -134,7 +132,7 @@ class _Session:
     ) -> None:
         os.setsid()
         os.close(self._lifeline)
-        os.environ[_TAG] = self._tag
+        os.environ[TAG] = self._tag
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(printer, 1)
         os.dup2(printer, 2)
@@ -165,7 +163,7 @@ class _Session:
                 outcome = self._receive()
             elif now - checked >= _POLL_SECONDS:
                 checked = now
-                self._total_seconds, megabytes = _usage([self._root, *_descendants(self._root)])
+                self._total_seconds, megabytes = usage([self._root, *descendants(self._root)])
                 if megabytes > memory:
                     outcome = Outcome("memory", f"Used more than {memory:g} MB.")
                 elif now - started > timeout:
@@ -196,27 +194,12 @@ class _Session:
             self._output = (self._output + os.read(self._printed, 2**16))[-_KEPT_OUTPUT:]
 
     def kill(self) -> None:
-        tagged = [
-            process
-            for process in psutil.process_iter(["environ"])
-            if (process.info["environ"] or {}).get(_TAG) == self._tag
-        ]
-        for process in [*_descendants(self._root), *tagged]:
-            with suppress(psutil.Error):
-                process.kill()
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(self._root.pid, signal.SIGKILL)
+        kill_family(self._root, self._tag)
         self.process.kill()
         self.process.join()
         self._requests.close()
         os.close(self._printed)
         os.close(self._lifeline)
-
-
-def describe_exit(code: int) -> str:
-    if code < 0:
-        return f"was ended by signal {-code} ({signal.strsignal(-code)})"
-    return f"exited with status {code}"
 
 
 def _attempt(function: Callable[..., Any], *arguments: Any) -> Outcome:
@@ -235,7 +218,7 @@ def _attempt(function: Callable[..., Any], *arguments: Any) -> Outcome:
         os._exit(0)
     ended = resource.getrusage(resource.RUSAGE_CHILDREN)
     own = time.process_time() + ended.ru_utime + ended.ru_stime
-    running, _ = _usage(_descendants(psutil.Process()))
+    running, _ = usage(descendants(psutil.Process()))
     return replace(outcome, seconds=own + running)
 
 
@@ -252,20 +235,3 @@ def _one_line(text: str) -> str:
 
 def _encodable(text: str) -> str:
     return text.encode(errors="replace").decode().replace("\0", "")
-
-
-def _descendants(process: psutil.Process) -> list[psutil.Process]:
-    try:
-        return process.children(recursive=True)
-    except psutil.Error:
-        return []
-
-
-def _usage(processes: list[psutil.Process]) -> tuple[float, float]:
-    """Their CPU seconds, with those of children that have ended, and their resident MB."""
-    seconds = resident = 0.0
-    for process in processes:
-        with suppress(psutil.Error):
-            seconds += sum(process.cpu_times()[:4])
-            resident += process.memory_info().rss
-    return seconds, resident / _MEGABYTE

@@ -20,7 +20,8 @@ from hiddencause.errors import InputError
 from hiddencause.network import Network
 from hiddencause.suite import worker
 from hiddencause.suite.entrant import Entrant
-from hiddencause.suite.isolation import Failure, Outcome, Worker, describe_exit
+from hiddencause.suite.isolation import Failure, Outcome, Worker
+from hiddencause.suite.processes import describe_exit
 
 #: From a table and a seed to an answer in JSON.
 Solver = Callable[[pd.DataFrame, int], str]
