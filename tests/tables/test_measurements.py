@@ -142,3 +142,12 @@ def test_columns_that_never_meet_are_refused():
 def test_too_little_data_is_refused():
     assert "4 rows" in refusal(noise(4))
     assert "not numbers" in refusal(pd.DataFrame({"a": list("xy") * 9, "b": list("uvw") * 6}))
+
+
+def test_copied_rows_are_named_but_rows_that_agree_by_chance_are_not(caplog):
+    random = np.random.default_rng(0)
+    select_measurements(pd.DataFrame(random.integers(3, size=(500, 3)), columns=list("abc")))
+    assert not caplog.text
+    samples = pd.DataFrame(random.normal(size=(50, 3)), columns=list("abc"))
+    select_measurements(pd.concat([samples] * 4))
+    assert "150 of 200 rows are exact copies" in caplog.text

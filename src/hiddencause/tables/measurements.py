@@ -70,7 +70,7 @@ def select_measurements(table: pd.DataFrame, drop: Sequence[str] = ()) -> Measur
         notices.append(f"Left out {counted((~used_rows).sum(), 'row')} without any measurement.")
         values = values[used_rows]
         _require_rows(len(values))
-    notices += _check_relations(values, names) + _check_gaps(values, names)
+    notices += _check_relations(values, names) + _check_gaps(values, names) + _check_copies(values)
     for notice in notices:
         logger.warning("%s", notice)
     variables = pd.DataFrame(values, columns=names, copy=False)
@@ -178,4 +178,18 @@ def _check_gaps(values: np.ndarray, names: list[str]) -> list[str]:
     columns = listed((f"{names[at]!r} ({counts[at]:,})" for at in worst_first), most=60)
     return [
         f"Estimating {counted(counts.sum(), 'missing value')} from the rest of each row: {columns}."
+    ]
+
+
+def _check_copies(values: np.ndarray) -> list[str]:
+    """A join often repeats each sample. Rows of scores or counts also agree, but by chance."""
+    keys = pd.Series(values @ np.random.default_rng(0).random(values.shape[1])).dropna()
+    distinct = keys.drop_duplicates().index
+    if not MIN_ROWS <= len(distinct) <= len(keys) / 2:
+        return []
+    if not any(len(np.unique(column[distinct])) > 0.9 * len(distinct) for column in values.T):
+        return []
+    return [
+        f"{len(keys) - len(distinct):,} of {len(values):,} rows are exact copies of others. Each "
+        "counts as a sample, which overstates all evidence. Keep one row for each sample."
     ]
