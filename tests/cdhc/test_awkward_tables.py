@@ -131,3 +131,24 @@ def test_the_nearly_singular_dense_generator_is_mostly_recovered():
     assert np.linalg.cond(data.table.corr()) > 1e8
     found, true = pairs(sound_answer(data.table).network), pairs(data.truth)
     assert 2 * len(found & true) / (len(found) + len(true)) > 0.8
+
+
+@pytest.mark.parametrize("number", range(4))
+def test_copied_rows_prove_nothing_new(number):
+    table = simulate("sparse", number, variables=15, rows=100, confounders=0).table
+    copied = sound_answer(pd.concat([table] * 10, ignore_index=True))
+    assert not copied.confounders
+    assert pairs(copied.network) == pairs(sound_answer(table).network)
+
+
+def test_a_few_rows_on_another_scale_add_no_edges():
+    data = simulate("standardised", 0, variables=20, confounders=0)
+    wild = data.table.mul(np.where(np.arange(1000) % 50, 1, 8), axis=0)
+    assert len(pairs(sound_answer(wild).network) ^ pairs(data.truth)) <= 3
+
+
+def test_a_long_table_is_no_harder_than_a_short_one():
+    for number in range(4):
+        data = simulate("sparse", number, variables=30, rows=100_000)
+        found = [set(each.children) for each in sound_answer(data.table).confounders]
+        assert found == [set(data.truth.confounders[0].children)]

@@ -58,7 +58,7 @@ def find_confounders(table: pd.DataFrame, seed: int, variant: Variant, threads: 
             replace(names.confounder(each.loadings), evidence=each.evidence, reason=each.reason)
             for each in _distinct([*rejected, *search.screen.near_misses.values()], model)
         ),
-        gain / (search.base_length + constant),
+        float(gain / (search.base_length + constant)),
         dict.fromkeys(table.columns[design.ranked], "normal scores"),
         _hidden_values(design, model, accepted),
     )

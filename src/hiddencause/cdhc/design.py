@@ -9,6 +9,7 @@ from hiddencause.canonical import column_order
 from hiddencause.cdhc.curves import find_curves
 from hiddencause.cdhc.outliers import tame_rows
 from hiddencause.cdhc.scales import columns_to_rank, normal_scores
+from hiddencause.copies import original_rows
 from hiddencause.errors import InputError
 from hiddencause.learners.moments import Moments
 from hiddencause.learners.order_search import shared_variance
@@ -41,10 +42,11 @@ class Design:
 
 def prepare(values: np.ndarray, checks: bool) -> Design:
     """Rescale skewed columns and add curves, if `checks`; fill the gaps, which are NaN."""
-    (rows, m), curves, trimmed = values.shape, [], False
+    (rows, m), curves = values.shape, []
     if np.isinf(values).any() or not (np.fmax.reduce(values) > np.fmin.reduce(values)).all():
         raise InputError("CDHC needs finite columns that each have at least two different values.")
-    ranked, sample = np.zeros(m, bool), _sample_rows(values)
+    originals = original_rows(values) if checks else np.arange(rows)
+    ranked, sample = np.zeros(m, bool), _sample_rows(values, originals)
     if checks:
         seen = values[sample]
         ranked = columns_to_rank(_standardised(seen, seen))
@@ -56,11 +58,12 @@ def prepare(values: np.ndarray, checks: bool) -> Design:
         from hiddencause.gaps import complete
 
         values, rows = complete(values)
+    # Once any row is left out, the moments are those of the sample.
+    trimmed = len(originals) < len(values)
     if checks:
         tame = tame_rows(values[sample], leniency=2, most_lost=0.1)
         if not tame.all():
             sample, trimmed = sample[tame], True
-            rows = min(rows, len(tame)) * len(sample) // len(tame)
             logger.warning(
                 "CDHC left out %s of %s rows that lie very far from the rest.",
                 len(tame) - len(sample),
@@ -71,6 +74,8 @@ def prepare(values: np.ndarray, checks: bool) -> Design:
     if curves:
         scores = (_standardised(values[:, c.column], seen[:, c.column]) for c in curves)
         values = np.column_stack([values, *(c.of(x) for c, x in zip(curves, scores, strict=True))])
+    if trimmed:
+        rows = rows * len(sample) // len(values)
     irregular = len({*np.flatnonzero(ranked), *(curve.column for curve in curves)}) / m
     if irregular:
         # A Gaussian likelihood overstates what such rows prove, so each counts for down to half.
@@ -92,16 +97,16 @@ def _standardised(values: np.ndarray, reference: np.ndarray) -> np.ndarray:
     return (values - mean(reference, axis=0)) / np.where(scale > 0, scale, 1)
 
 
-def _sample_rows(values: np.ndarray) -> np.ndarray:
-    """Rows spread evenly from the most typical to the most extreme, whatever their order."""
-    if len(values) <= _ENOUGH_ROWS:
-        return np.arange(len(values))
-    distance = np.zeros(len(values))
+def _sample_rows(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Of `rows`, some spread evenly from the most typical to the most extreme, in any order."""
+    if len(rows) <= _ENOUGH_ROWS:
+        return rows
+    distances = np.zeros(len(values))
     for column in values.T:
         scores = _standardised(column, column)
-        distance += np.fmax(np.square(scores, out=scores), 0, out=scores)
-    places = (np.arange(_ENOUGH_ROWS) + 0.5) * len(values) / _ENOUGH_ROWS
-    return np.sort(np.argsort(distance)[places.astype(int)])
+        distances += np.fmax(np.square(scores, out=scores), 0, out=scores)
+    places = (np.arange(_ENOUGH_ROWS) + 0.5) * len(rows) / _ENOUGH_ROWS
+    return np.sort(rows[np.argsort(distances[rows])[places.astype(int)]])
 
 
 def _ranked_in_units(column: np.ndarray) -> np.ndarray:

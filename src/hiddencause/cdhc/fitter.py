@@ -1,5 +1,6 @@
 """Fitting models to one table: their length, their prices, and relearning their graphs."""
 
+import copy
 import threading
 from collections.abc import Callable, Iterable
 from typing import Any, Self
@@ -82,6 +83,11 @@ class Fitter:
         # up to twice the BIC's price, as is usual for real data.
         surcharge = design.irregular * np.log(moments.rows) / 2
         return cls(observed, moments.deviations, variant, seed, mapper, surcharge)
+
+    def with_rows(self, rows: float) -> Self:
+        other = copy.copy(self)
+        other.observed, other._local = self.observed._replace(rows=rows), threading.local()
+        return other
 
     def families(self, model: Model) -> Families:
         """This thread's working space for models of that size."""

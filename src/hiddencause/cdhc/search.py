@@ -4,12 +4,13 @@ import numpy as np
 
 from hiddencause.cdhc.fitter import Fitter, kicks_for
 from hiddencause.cdhc.model import Model, confounders_of, copy_of
-from hiddencause.cdhc.refit import FORCING, neighbourhood
+from hiddencause.cdhc.refit import FORCING, SWAPPING, neighbourhood
 from hiddencause.cdhc.screening import IMPROVEMENT, Screen, shrunk, sprout
 from hiddencause.cdhc.seeds import Seed, propose_seeds, second_thoughts
 
 #: No better order has been seen to make up for this many nats.
 DECISIVE = 60.0
+_REHEARSAL_ROWS = 1000.0
 
 
 class Search:
@@ -21,6 +22,8 @@ class Search:
 
     def run(self) -> Model:
         fitter = self.fitter
+        if fitter.observed.rows > 4 * _REHEARSAL_ROWS and not fitter.variant.learner:
+            self.model = self._if_better(self._rehearsed()) or self.model
         # Every step shortens the code, so this limit only bounds the time on tangled tables.
         for step in range(20 + len(self.model.order) // 2):
             seeds = propose_seeds(fitter, self.model)
@@ -46,6 +49,17 @@ class Search:
             model = fitter.renewed(model)
             fitter.reorder(model, fitter.everywhere, len(model.order), salt=-1)
         return fitter.renewed(model)
+
+    def _rehearsed(self) -> Model:
+        """The answer for a shorter table with the same moments, refitted.
+
+        With very many rows, the slightest misfit earns an edge, and these edges trap the search.
+        """
+        fitter = self.fitter
+        model = fitter.renewed(Search(fitter.with_rows(_REHEARSAL_ROWS)).run())
+        fitter.polish(model, fitter.everywhere, SWAPPING, 30)
+        fitter.reorder(model, fitter.everywhere, kicks_for(model, fitter.everywhere))
+        return fitter.renewed(fitter.pruned(model))
 
     def _note_base(self, model: Model) -> None:
         if not confounders_of(model):
@@ -97,7 +111,9 @@ class Search:
         fitter, model = self.fitter, copy_of(self.model)
         if fitter.variant.learner or not confounders_of(model):
             return None
-        fitter.reorder(model, fitter.everywhere, kicks_for(model, fitter.everywhere), salt=step)
+        fitter.reorder(
+            model, fitter.everywhere, kicks_for(model, fitter.everywhere) // 2, salt=step
+        )
         return self._if_better(fitter.pruned(model))
 
     def _if_better(self, model: Model) -> Model | None:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from hiddencause.copies import original_rows
 from hiddencause.errors import InputError
 from hiddencause.tables.phrases import counted, listed, quoted
 from hiddencause.tables.precision import ARITHMETIC_ERROR
@@ -182,14 +183,10 @@ def _check_gaps(values: np.ndarray, names: list[str]) -> list[str]:
 
 
 def _check_copies(values: np.ndarray) -> list[str]:
-    """A join often repeats each sample. Rows of scores or counts also agree, but by chance."""
-    keys = pd.Series(values @ np.random.default_rng(0).random(values.shape[1])).dropna()
-    distinct = keys.drop_duplicates().index
-    if not MIN_ROWS <= len(distinct) <= len(keys) / 2:
-        return []
-    if not any(len(np.unique(column[distinct])) > 0.9 * len(distinct) for column in values.T):
+    copies = len(values) - len(original_rows(values))
+    if not copies:
         return []
     return [
-        f"{len(keys) - len(distinct):,} of {len(values):,} rows are exact copies of others. Each "
-        "counts as a sample, which overstates all evidence. Keep one row for each sample."
+        f"{copies:,} of {len(values):,} rows are exact copies of others. CDHC counts each sample "
+        "once; for other methods, keep one row for each sample."
     ]
