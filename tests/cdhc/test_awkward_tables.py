@@ -152,3 +152,11 @@ def test_a_long_table_is_no_harder_than_a_short_one():
     tasks = (simulate("sparse", number, variables=30, rows=100_000) for number in range(4))
     scores = [score(data.truth, sound_answer(data.table).network)["f1_conf"] for data in tasks]
     assert np.mean(scores) >= 0.95
+
+
+@pytest.mark.parametrize("number", [10, 21, 24])
+def test_a_childs_own_parent_is_not_taken_for_the_child(number):
+    data = simulate("example", number)
+    assert [set(each.children) for each in sound_answer(data.table).confounders] == [
+        {"X1", "X2", "X3"}
+    ]

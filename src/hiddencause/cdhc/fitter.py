@@ -144,6 +144,14 @@ class Fitter:
                 return
             unsettled, kicks = neighbourhood(model, changed), 0
 
+    def turn(self, model: Model, cause: int, effect: int) -> None:
+        """Reverse the edge between two nodes; it is the only one from a node into `effect`."""
+        order = model.order[model.order != effect]
+        model.order[:] = np.insert(order, np.argmax(order == cause), effect)
+        chosen = model.weights.copy()
+        chosen[effect, model.data.owner == cause], chosen[cause, effect] = 0, 1
+        adopt_graph(model, expected_regressors(model), self.families(model), chosen)
+
     def relearn(self, model: Model, learner: BaseLearner) -> None:
         """Replace the graph by what `learner` finds over the nodes and the confounders."""
         m, hidden = len(model.order), list(confounders_of(model))

@@ -44,6 +44,8 @@ def sprout(fitter: Fitter, model: Model, seed: Seed) -> Model:
     model, newest = copy_of(model), len(model.position) - 1
     for hidden in seed.replaces:
         uproot(model, hidden)
+    if seed.turned:
+        fitter.turn(model, *seed.turned)
     if seed.proxy is None:
         spared = np.arange(len(model.order)) == seed.spared
         members = np.ascontiguousarray(seed.members)
@@ -124,5 +126,5 @@ def _key(model: Model, seed: Seed) -> Hashable:
     """The seed and its members' parents, whatever numbers the confounders have now."""
     first, parents = hidden_columns(model).start, model.weights[seed.members] != 0
     observed, hidden = np.packbits(parents[:, :first]), parents[:, first:].sum(axis=1)
-    what = seed.members.tobytes(), len(seed.replaces), seed.proxy, seed.spared
+    what = seed.members.tobytes(), len(seed.replaces), seed.proxy, seed.spared, seed.turned
     return what, observed.tobytes(), hidden.tobytes()

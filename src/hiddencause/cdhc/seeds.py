@@ -29,6 +29,8 @@ class Seed(NamedTuple):
     proxy: int | None = None
     #: A member whose edges from other members are taken as real.
     spared: int | None = None
+    #: An edge (member, outsider) to turn round first.
+    turned: tuple[int, int] | None = None
 
 
 def propose_seeds(fitter: Fitter, model: Model) -> list[Seed]:
@@ -52,15 +54,23 @@ def propose_seeds(fitter: Fitter, model: Model) -> list[Seed]:
 
 
 def second_thoughts(model: Model, seeds: list[Seed]) -> list[Seed]:
-    """The best small seeds again, each sparing one member: a real edge inside can spoil a seed."""
-    small = [s for s in seeds if s.promise > 0 and FEWEST_CHILDREN < s.members.sum() < 9]
-    best = {s.members.tobytes(): s for s in sorted(small, key=lambda seed: -seed.promise)}
-    dag = observed_dag(model)
-    return [
-        seed._replace(spared=node)
-        for seed in list(best.values())[:_SECOND_LOOKS]
-        for node in np.flatnonzero(dag[seed.members].any(axis=0) & seed.members).tolist()
-    ]
+    """Variations of the best small seeds, for when none has worked as it stands."""
+    small = [seed for seed in seeds if FEWEST_CHILDREN < seed.members.sum() < 9]
+    dense = [seed for seed in small if seed.proxy is None and not seed.replaces]
+    dense.sort(key=lambda seed: -seed.promise)
+    best = list({seed.members.tobytes(): seed for seed in dense}.values())[:_SECOND_LOOKS]
+    dag, variations = observed_dag(model), []
+    for seed in best:
+        # One real edge inside a seed can spoil it.
+        inner = np.flatnonzero(dag[seed.members].any(axis=0) & seed.members)
+        variations += [seed._replace(spared=node) for node in inner.tolist() if seed.promise > 0]
+    for seed in best + [seed for seed in small if seed.replaces]:
+        # A child's own parent joins the clique, and the learner cannot tell which is which.
+        lone = seed.members & (dag.sum(axis=0) == 1)
+        for member, outsider in np.argwhere(dag & np.outer(seed.members, lone)).tolist():
+            rest = seed.members & (np.arange(len(dag)) != outsider)
+            variations.append(seed._replace(members=rest, turned=(member, outsider)))
+    return variations
 
 
 def _dense_sets(arcs: np.ndarray, sets: np.ndarray) -> list[Seed]:
