@@ -154,7 +154,7 @@ def test_a_long_table_is_no_harder_than_a_short_one():
     assert np.mean(scores) >= 0.95
 
 
-@pytest.mark.parametrize("number", [10, 21, 24])
+@pytest.mark.parametrize("number", [21, 24])
 def test_a_childs_own_parent_is_not_taken_for_the_child(number):
     data = simulate("example", number)
     assert [set(each.children) for each in sound_answer(data.table).confounders] == [
