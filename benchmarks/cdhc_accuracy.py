@@ -1,6 +1,6 @@
 """CDHC's mean F1 on the settings for which it has a target.
 
-python benchmarks/cdhc_accuracy.py [--tables 100] [--first 1000] [SETTING ...]
+python benchmarks/cdhc_accuracy.py [--tables 100] [--first 3000] [SETTING ...]
 """
 
 import argparse
@@ -40,7 +40,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("settings", nargs="*", default=[*SETTINGS, "reged"])
     parser.add_argument("--tables", type=int, default=100)
-    parser.add_argument("--first", type=int, default=1000, help="lower numbers served for tuning")
+    parser.add_argument("--first", type=int, default=3000, help="lower numbers served for tuning")
     args = parser.parse_args()
     logging.disable(logging.WARNING)
     for name in args.settings:

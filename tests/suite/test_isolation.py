@@ -30,7 +30,9 @@ def gone(pid):
 
 @pytest.fixture
 def worker():
-    limit = psutil.Process().memory_info().rss / 1e6 + 150
+    # A forked worker is smaller than this process: library pages count only once it touches them.
+    with Worker(lambda: lambda: psutil.Process().memory_info().rss, 30, 1e5) as idle:
+        limit = idle.call().value / 1e6 + 150
     with Worker(lambda: execute, timeout=30, memory=limit) as made:
         yield made
 

@@ -32,7 +32,9 @@ from hiddencause.learners.order_search import regressors_of
 #: A confounder must win under both prices, by this many nats in all.
 _BOTH_MARGINS = 10.0
 #: Among as many edges as nodes, some sets look by chance like the children of one weak cause.
-_BOTH_MARGINS_IF_TIGHT = 23.0
+_BOTH_MARGINS_IF_TIGHT = 32.0
+#: A smaller plain saving must be confirmed without curves.
+_CURVED_MARGIN = 10.0
 #: A confounder is weak unless it explains this share of what three children's parents leave.
 _STRONG = 2 / 3
 
@@ -96,7 +98,13 @@ def _doubt(
     moments, wild = _without_wild_rows(design, regressors, len(nodes))
     if not wild and evidence > DECISIVE:
         return None
-    if _wins_plainly(fitter, model, hidden, regressors, moments, evidence):
+    saved, tight = _plain_saving(fitter, model, hidden, regressors, moments)
+    if 0 < saved < _CURVED_MARGIN and len(regressors) > len(nodes):
+        # Skewed noise bends relations against their direction, and such curves mislead.
+        straight = Moments(moments.root[:, : len(nodes)], moments.rows)
+        if _plain_saving(fitter, model, hidden, nodes, straight)[0] <= 0:
+            return "it wins narrowly, and only if relations are taken as curved"
+    if saved > 0 and saved + evidence > (_BOTH_MARGINS_IF_TIGHT if tight else _BOTH_MARGINS):
         return None
     if wild:
         return "without the outlying rows, edges among its children do about as well"
@@ -115,15 +123,13 @@ def _without_wild_rows(design: Design, regressors: np.ndarray, nodes: int) -> tu
     return Moments(Moments.of(values[tame]).root, int(min(rows, len(tame)) * tame.mean())), True
 
 
-def _wins_plainly(
-    fitter: Fitter,
-    model: Model,
-    hidden: int,
-    regressors: np.ndarray,
-    moments: Moments,
-    evidence: float,
-) -> bool:
-    """Whether the confounder beats its rival under equation 5, among `regressors` alone."""
+def _plain_saving(
+    fitter: Fitter, model: Model, hidden: int, regressors: np.ndarray, moments: Moments
+) -> tuple[float, bool]:
+    """Nats that the confounder saves under equation 5, among `regressors` alone.
+
+    Also whether it is a weak confounder in a tight group.
+    """
     nodes = regressors[regressors < len(model.order)]
     owners = np.searchsorted(nodes, fitter.observed.owner[regressors[len(nodes) :]])
     observed = regressors_of(moments, len(nodes), owners)
@@ -136,10 +142,9 @@ def _wins_plainly(
     local.polish(confounded, local.everywhere, STEPWISE)
     local.reorder(confounded, local.everywhere, kicks_for(confounded, local.everywhere))
     if not confounded.weights[:, -1].any():
-        return False
-    rival = local.without(confounded, weights.shape[1] - 1, zeal=4)
-    saved = local.length(rival) - local.length(confounded)
+        return 0.0, False
     squares = model.weights[:, hidden] ** 2
     weak = (squares > _STRONG * (squares + model.noise)).sum() < FEWEST_CHILDREN
-    tight = weak and observed_dag(confounded).sum() >= len(nodes)
-    return saved > 0 and saved + evidence > (_BOTH_MARGINS_IF_TIGHT if tight else _BOTH_MARGINS)
+    tight = bool(weak and observed_dag(confounded).sum() >= len(nodes))
+    rival = local.without(confounded, weights.shape[1] - 1, zeal=4)
+    return local.length(rival) - local.length(confounded), tight
