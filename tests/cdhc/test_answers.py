@@ -119,7 +119,7 @@ def test_null_tables_seldom_get_a_confounder(generator):
 @pytest.mark.parametrize("generator", ["sparse", "curved", "skewed"])
 def test_the_guards_against_false_confounders_spare_real_ones(generator):
     scores = []
-    for number in range(8):
+    for number in range(60):
         data = simulate(generator, number, variables=20, children=6)
         true = set(data.truth.confounders[0].children)
         found = {n for each in hiddencause.discover(data.table).confounders for n in each.children}
