@@ -58,9 +58,11 @@ def _finished(run: Path) -> dict[str, Any]:
 
 def _preamble(facts: dict[str, Any]) -> str:
     commit = f", at commit `{facts['commit']}`" if facts["commit"] else ""
+    scale = facts["settings"]["scale"]
+    size = "" if scale == 1 else f" with {scale:g} times its simulated data sets"
     return (
         f"{_TITLE}\n\n"
-        f"The preset `{facts['settings']['preset']}`, run on {facts['date']}{commit} "
+        f"The preset `{facts['settings']['preset']}`{size}, run on {facts['date']}{commit} "
         f"({facts['machine']}): {facts['runs']:,} runs, of which {facts['failed_runs']:,} failed. "
         f"The methods took {facts['method_cpu_seconds'] / 3600:.2f} core-hours. "
         "[leaderboard.csv](leaderboard.csv) has each method's means, and "
