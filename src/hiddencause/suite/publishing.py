@@ -58,7 +58,7 @@ def _finished(run: Path) -> dict[str, Any]:
 
 def _preamble(facts: dict[str, Any]) -> str:
     commit = f", at commit `{facts['commit']}`" if facts["commit"] else ""
-    scale = facts["settings"]["scale"]
+    scale = facts["settings"].get("scale", 1)
     size = "" if scale == 1 else f" with {scale:g} times its simulated data sets"
     return (
         f"{_TITLE}\n\n"
