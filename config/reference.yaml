@@ -14,10 +14,10 @@ datasets:
     fewer:
       notears: 40
       ggsl: 20
-      fci: 20
-      dcd: 20
-      cdhc-ges: 40
-      cdhc-ggsl: 10
+      fci: 12
+      dcd: 12
+      cdhc-ges: 20
+      cdhc-ggsl: 6
       cdhc-notears: 10
       cdhc-paper+code: 40
       cdhc-paper+expected: 40
@@ -28,8 +28,8 @@ datasets:
   unconfounded:
     count: 100
     fewer:
-      fci: 10
-      dcd: 5
+      fci: 5
+      dcd: 4
       cdhc-paper+code: 20
       cdhc-paper+expected: 20
       cdhc-paper+rival: 20
@@ -38,7 +38,7 @@ datasets:
       cdhc-paper+revisit: 20
   small: {count: 20}
   example: {count: 100, fewer: {cdhc-advi: 10}}
-  many_confounders: {count: 30, fewer: {fci: 5, dcd: 3}}
+  many_confounders: {count: 30, fewer: {fci: 5, dcd: 2}}
   set_size: {count: 50, fewer: {fci: 10, dcd: 5}}
   more_variables: {count: 5}
   more_rows: {count: 5}
