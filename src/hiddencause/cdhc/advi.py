@@ -14,6 +14,7 @@ import pymc as pm
 import pytensor
 import pytensor.tensor as pt
 from pytensor.compile.mode import Mode
+from threadpoolctl import threadpool_limits
 
 #: A fit takes a few hundred cheap steps, far less time than compiling them to C or numba would.
 _INTERPRETED = Mode(linker="py", optimizer="fast_compile")
@@ -57,7 +58,8 @@ def fit_posterior(problem: Problem, seed: int) -> Posterior:
     room = 64
     while room < len(problem.start):
         room *= 4
-    with _ONE_AT_A_TIME:
+    # The matrices are tiny, and on a busy machine BLAS threads would spend their time waiting.
+    with _ONE_AT_A_TIME, threadpool_limits(1):
         return _compiled(room, tuple(np.ndim(field) for field in problem)).fit(problem, seed)
 
 
@@ -86,7 +88,8 @@ class _Compiled:
         blanks = (np.ones((2,) * each, kind) for each, kind in zip(dimensions, kinds, strict=True))
         self.data: Any = Problem(*map(pytensor.shared, blanks))
         count = self.data.start.shape[0]
-        with pytensor.config.change_flags(mode=_INTERPRETED), pm.Model() as model:
+        # By default a model joins any that the caller has open.
+        with pytensor.config.change_flags(mode=_INTERPRETED), pm.Model(model=None) as model:
             offsets = pm.Flat("offsets", shape=room)
             parameters = self.data.start + pt.dot(self.data.basis, offsets[:count])
             pm.Potential("joint", _log_joint(self.data, parameters))
