@@ -24,6 +24,10 @@ def formatted(spell, **options):
     return CLEAN.map(spell).to_csv(index=False, **options)
 
 
+def summaries(*statistics, decimals=15):
+    return CLEAN.agg(list(statistics)).round(decimals).to_csv(index=False, header=False)
+
+
 SAVED_AS = {
     "plain": TEXT,
     "tabs": CLEAN.to_csv(index=False, sep="\t"),
@@ -55,8 +59,11 @@ SAVED_AS = {
     "separator after data": f"{HEADER}\n" + BODY.replace("\n", ",\n"),
     "footnote": f"{TEXT}\nSource: our lab\n",
     "totals": TEXT + ",".join(map(str, NUMBERS.sum(axis=0).round(2))),
+    "unlabelled means": TEXT + summaries("mean"),
+    "unlabelled rounded summaries": TEXT + summaries("sum", "mean", "std", "sem", decimals=2),
     "labelled means": NAMED.to_csv() + "Mean,1,2,3\nSD,1,2,3\n",
     "spelt-out summaries": NAMED.to_csv() + "Mean,1,2,3\nStd. Dev.,1,2,3\nSEM,1,2,3\n",
+    "short summary": NAMED.to_csv() + "Total,1\n",
     "row numbers": CLEAN.to_csv(),
     "shuffled codes": CLEAN.set_axis(np.arange(260) * 7 % 260 + 1001).to_csv(index_label="tube"),
     "sample names": NAMED.to_csv(index_label="animal"),
@@ -188,6 +195,10 @@ def test_the_callers_frame_is_left_alone():
         ("a;b\n1.234;5\n567;6\n", "could be 1.234 or 1234"),
         (f"{HEADER}\n1,2,3\n1,234.5,2,3\n{BODY}", "Line 3 has 4 cells"),
         (f"{TEXT}1,234.5,2,3\n{BODY}", "(?i)line 262"),
+        (f"{HEADER}\n1,2,3\n1,3\n{BODY}", "Line 3 has 2 cells"),
+        (f"Title\n\n{TEXT}\n\n1,3\n", "Line 266 has 2 cells"),
+        (CLEAN.to_csv(index=False, sep=" ").replace("dose µg", "dose") + "1  3\n", "Line 262"),
+        (CLEAN.assign(remark="").to_csv(index=False) + "1,3,\n", "Line 262 has 3 cells"),
         (",".join(["1"] * 3000), "3,000 columns"),
     ],
     ids=lambda value: str(value)[:12],
@@ -222,3 +233,19 @@ def test_both_conventions_spell_the_same_number(hundredths):
 def test_last_rows_whose_category_sounds_like_a_summary_are_data(tmp_path):
     graded = CLEAN.assign(grade=["good"] * 250 + ["average"] * 10)
     assert_clean(read_table(saved(tmp_path, graded.to_csv(index=False))).drop(columns="grade"))
+
+
+def test_a_line_may_end_in_a_gap_or_omit_its_remark(tmp_path):
+    table = read_table(saved(tmp_path, f"{HEADER},remark\n1,2,,late\n1,2,,\n{BODY}Total,7\n"))
+    assert table["NA"].isna().sum() == 2
+    assert_clean(table.iloc[2:, :3])
+
+
+@pytest.mark.parametrize("columns", [2, 40])
+def test_a_typical_last_row_of_coarse_values_is_data(columns, tmp_path):
+    random = np.random.default_rng(0)
+    ratings = random.integers(1, 6, (300, columns))
+    rare_counts = 9 * (random.random((300, columns)) < 0.02)
+    for values in (ratings, rare_counts):
+        table = pd.DataFrame([*values, values.mean(axis=0).round()]).add_prefix("item")
+        assert len(read_table(saved(tmp_path, table.to_csv(index=False)))) == 301

@@ -5,6 +5,7 @@ import io
 import logging
 import re
 import warnings
+from collections.abc import Iterable, Iterator
 from itertools import islice, zip_longest
 from pathlib import Path
 
@@ -14,7 +15,7 @@ import pyarrow as pa
 
 from hiddencause.errors import InputError
 from hiddencause.tables import limits
-from hiddencause.tables.layout import HEAD_ROWS, find_layout, without_notes
+from hiddencause.tables.layout import HEAD_ROWS, find_layout, refuse_short_lines, without_notes
 from hiddencause.tables.phrases import quoted
 from hiddencause.tables.spelling import decimal_mark, is_number
 
@@ -112,7 +113,7 @@ def _read_text(path: Path) -> tuple[pd.DataFrame, str | None]:
         raise InputError(f"{path} is empty.")
 
     separator = max(_SEPARATORS, key=lambda each: _fitness(lines, each))
-    head = _split(lines, separator)
+    head = list(_split(lines, separator))
     limits.check_shape(0, max(map(len, head)))
     if len(head) > 1 and (len(lines) > HEAD_ROWS or not whole):
         head.pop()  # It may have been cut.
@@ -138,18 +139,23 @@ def _read_text(path: Path) -> tuple[pd.DataFrame, str | None]:
         )
     limits.check_shape(*cells.shape)
     cells.columns = layout.names
-    return without_notes(cells), decimal or ("." if separator == "," else None)
+    cells = without_notes(cells)
+    # pandas pads a short line with gaps, so only a file that has some needs a second look.
+    if cells.iloc[:, min(layout.last_numeric, width - 1)].hasnans:
+        with io.TextIOWrapper(pa.input_stream(source), encoding) as text:
+            refuse_short_lines(_split(text, separator), layout, len(cells))
+    return cells, decimal or ("." if separator == "," else None)
 
 
-def _split(lines: list[str], separator: str) -> list[list[str]]:
+def _split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
     if separator == " ":
-        lines = [line.strip() for line in lines]
-    return list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
+        lines = (line.strip() for line in lines)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
 
 def _fitness(lines: list[str], separator: str) -> tuple[int, int]:
     """The right separator sets the most numbers free; without numbers, the most cells."""
     sample = [line[:5000] for line in lines[:: len(lines) // 20 + 1]]
-    cells = [cell for line in sample for cell in _split([line], separator)[0]]
+    cells = [cell for line in sample for cell in next(_split([line], separator))]
     numbers = sum(map(is_number, cells))
     return numbers, 0 if numbers or separator == " " else len(cells)

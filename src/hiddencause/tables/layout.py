@@ -1,17 +1,18 @@
-"""Where the table sits in a file: under titles, above notes and totals."""
+"""Where the table sits in a file: under titles, and above notes."""
 
 import logging
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from hiddencause.errors import InputError
-from hiddencause.tables.phrases import listed
+from hiddencause.tables.phrases import counted, listed
 from hiddencause.tables.spelling import is_gap, is_number, to_number
 
 logger = logging.getLogger(__name__)
@@ -37,6 +38,8 @@ class Layout:
     names: list[str]
     #: The position of the first row of data.
     start: int
+    #: The position of the last column of numbers.
+    last_numeric: int
 
 
 def find_layout(head: Rows) -> Layout:
@@ -54,6 +57,8 @@ def find_layout(head: Rows) -> Layout:
     numeric = numbers[middle:].sum(axis=0) > texts[middle:].sum(axis=0)
     number_count, text_count = numbers[:, numeric].sum(axis=1), texts[:, numeric].sum(axis=1)
 
+    last_numeric = int(np.flatnonzero(numeric).max(initial=0))
+
     clean = (text_count == 0) & (2 * number_count > number_count.max())
     first = int(clean.argmax()) if clean.any() else len(head)
     headings = [
@@ -68,7 +73,7 @@ def find_layout(head: Rows) -> Layout:
     else:
         start = int(np.argmax(number_count > 0))
         logger.warning("The table has no header, so its columns are called X1, X2 and so on.")
-        return Layout([f"X{number + 1}" for number in range(width)], start)
+        return Layout([f"X{number + 1}" for number in range(width)], start, last_numeric)
 
     start = header + 1
     while start < first and number_count[start] == 0 and text_count[start] > 0:
@@ -76,7 +81,7 @@ def find_layout(head: Rows) -> Layout:
     _report("above the data", [*head[:header], *head[header + 1 : start]])
     names = [_name(cell) for cell in head[header]]
     if names[0] == "#" and len(head[-1]) == len(names) - 1:  # NumPy's header is a comment.
-        return Layout(names[1:], start)
+        return Layout(names[1:], start, last_numeric)
     # R leaves the column of row names out of the header.
     if {len(row) for row in head[start:] if row} == {len(names) + 1} and any(
         _filled(row[-1:]) for row in head[start:]
@@ -88,7 +93,7 @@ def find_layout(head: Rows) -> Layout:
                 f"Line {line} has {len(row)} cells, but the header names {len(names)}. "
                 "Put quotes around a cell that contains the separator."
             )
-    return Layout(names + [""] * (width - len(names)), start)
+    return Layout(names + [""] * (width - len(names)), start, last_numeric)
 
 
 def _as_names(row: Sequence[Any]) -> int:
@@ -115,6 +120,23 @@ def _are_numeric_names(row: Sequence[Any], below: Rows, numeric: np.ndarray) -> 
     return bool(whole_above_fractions or (rising and not others_rise))
 
 
+def refuse_short_lines(lines: Iterable[list[str]], layout: Layout, rows: int) -> None:
+    """Nothing shows which cell a short line lacks, so its numbers may be in the wrong columns.
+
+    A line that has all its numbers may omit empty cells after them, such as a remark.
+    """
+    named = max((at + 1 for at, name in enumerate(layout.names) if name), default=0)
+    last = layout.last_numeric
+    below = islice(enumerate(lines, 1), layout.start, None)
+    data = ((line, row) for line, row in below if len(row) > 1 or _filled(row))
+    for line, row in islice(data, rows):
+        if len(row) < named and not _filled(row[last : last + 1]) and any(map(is_number, row)):
+            raise InputError(
+                f"Line {line} has {counted(len(row), 'cell')}, but the table has {named} columns. "
+                "Write NA for each missing value, so that the others stay in their columns."
+            )
+
+
 def without_notes(table: pd.DataFrame) -> pd.DataFrame:
     """Drop the notes and labelled summaries below the data."""
     tail = table.tail(HEAD_ROWS).to_numpy(object).tolist()
@@ -138,23 +160,6 @@ def _is_note(row: Sequence[Any], uses: Counter[str]) -> bool:
 def without_blank_rows(table: pd.DataFrame) -> pd.DataFrame:
     blank = table.isna().all(axis="columns")
     return table[~blank] if blank.any() else table
-
-
-def without_totals(table: pd.DataFrame) -> pd.DataFrame:
-    """Drop a last row that holds the sum of every column, whatever its label."""
-    numeric = [column for _, column in table.items() if pd.api.types.is_numeric_dtype(column)]
-    summed = (
-        np.isclose(column.iloc[-1], column.iloc[:-1].sum(), rtol=1e-3, atol=0)
-        for column in numeric
-        if len(column) > 3 and pd.notna(column.iloc[-1])
-    )
-    if not (next(summed, False) and all(summed)):
-        return table
-    # In a sparse table of zeros and ones, an ordinary row can equal the sum of the others.
-    if all((column.iloc[:-1] == column.iloc[-1]).any() for column in numeric):
-        return table
-    logger.warning("Left out the last row, which holds the totals of the columns.")
-    return table.iloc[:-1]
 
 
 def _filled(row: Sequence[Any]) -> list[str]:

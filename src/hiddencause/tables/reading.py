@@ -13,10 +13,11 @@ from pandas.api.types import is_numeric_dtype
 
 from hiddencause.errors import InputError
 from hiddencause.tables.files import read_file
-from hiddencause.tables.layout import HEAD_ROWS, without_blank_rows, without_totals
+from hiddencause.tables.layout import HEAD_ROWS, without_blank_rows
 from hiddencause.tables.limits import check_shape
 from hiddencause.tables.phrases import quoted
 from hiddencause.tables.spelling import decimal_mark, is_number, typed
+from hiddencause.tables.totals import without_summaries
 
 logger = logging.getLogger(__name__)
 
@@ -47,7 +48,7 @@ def read_table(source: Any, sheet: str | None = None, transpose: bool = False) -
     written = _named(table)
     table = _typed(written, decimal)
     if is_path(source):
-        table = without_totals(without_blank_rows(table))
+        table = without_summaries(without_blank_rows(table))
     if table.empty:
         raise InputError("The table has no rows of data.")
     labels = _label_columns(table)
