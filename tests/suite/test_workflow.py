@@ -56,6 +56,16 @@ def test_a_run_writes_scores_figures_and_says_where_the_report_is(finished):
     assert "Left out sos. The SOS data are not available" in finished.output
 
 
+def test_a_misspelt_target_is_answered_with_the_nearest_one(project):
+    assert "Unknown target 'tinny'. Did you mean 'tiny'?" in project.run("tinny", status=2)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("target", ["all", "write_report", "results/quick/figures/tiny.png"])
+def test_rules_and_files_are_targets_too(finished, target):
+    assert not finished.planned(target)
+
+
 def test_a_second_run_does_nothing(finished):
     assert "Nothing to be done" in finished.run()
 

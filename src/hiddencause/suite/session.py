@@ -10,13 +10,18 @@ from functools import wraps
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from hiddencause.errors import InputError
+from snakemake.cli import get_argument_parser
+
+from hiddencause.errors import InputError, unknown
 from hiddencause.suite.job import job, run_job
 from hiddencause.suite.plan import Plan
 from hiddencause.suite.settings import load_settings
 from hiddencause.suite.wiring import Wiring
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+#: The rules without wildcards that are no study.
+_OTHER_TARGETS = ("all", "gather_scores", "write_report")
 
 
 def plainly(function: Function) -> Function:
@@ -38,6 +43,7 @@ def plainly(function: Function) -> Function:
 def open_session(config: Mapping[str, Any], workflow: Any) -> Wiring:
     files = [Path(os.path.relpath(file)) for file in workflow.config_settings.configfiles]
     plan = Plan(load_settings(config), [file.parent for file in reversed(files)])
+    _check_targets(plan)
     pairs = [
         f"{key}={value if isinstance(value, str) else json.dumps(value)}"
         for key, value in workflow.config_settings.config.items()
@@ -52,6 +58,13 @@ def open_session(config: Mapping[str, Any], workflow: Any) -> Wiring:
         str(word) for option, values in options.items() if values for word in (option, *values)
     ]
     return Wiring(plan, words, uses_conda)
+
+
+def _check_targets(plan: Plan) -> None:
+    """Snakemake would take a misspelt study for a file, and tells a Snakefile of no target."""
+    for target in map(str, get_argument_parser().parse_known_args()[0].targets or ()):
+        if "/" not in target and target not in [*plan.studies, *_OTHER_TARGETS]:
+            raise InputError(unknown("target", target, plan.studies))
 
 
 @plainly
