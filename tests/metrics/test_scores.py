@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 
 from hiddencause.cli import main
 from hiddencause.errors import InputError
-from hiddencause.metrics.scores import LOWER_IS_BETTER, METRICS, score
+from hiddencause.metrics.names import LOWER_IS_BETTER, METRICS
+from hiddencause.metrics.scores import score
 from hiddencause.network import KINDS, Confounder, Edge, Network
 
 NAMES = tuple("abcdef")

@@ -15,7 +15,8 @@ def add_command(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser]
 
 
 def run(args: argparse.Namespace) -> None:
-    from hiddencause.metrics.scores import LOWER_IS_BETTER, METRICS, score
+    from hiddencause.metrics.names import LOWER_IS_BETTER, METRICS
+    from hiddencause.metrics.scores import score
     from hiddencause.network import Network
 
     scores = score(Network.read(args.truth), Network.read(args.estimate))

@@ -13,7 +13,7 @@ from matplotlib.ticker import MaxNLocator, NullFormatter
 from hiddencause.figures import theme
 from hiddencause.figures.contract import Rendered, Runs
 from hiddencause.figures.theme import GREY, SMALL, Style, literal
-from hiddencause.metrics.scores import LOWER_IS_BETTER, METRICS
+from hiddencause.metrics.names import LOWER_IS_BETTER, METRICS
 from hiddencause.metrics.summary import failed
 
 #: The paper's four.

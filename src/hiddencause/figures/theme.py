@@ -8,7 +8,7 @@ from typing import Any, ParamSpec, TypeVar
 
 import matplotlib
 import numpy as np
-import seaborn
+from matplotlib.colors import LinearSegmentedColormap, to_hex
 from matplotlib.figure import Figure
 
 from hiddencause.methods.registry import ABLATION
@@ -20,14 +20,19 @@ GREY = "#666666"
 SMALL = 7
 
 _SETTINGS: Any = {
-    **seaborn.axes_style("ticks"),
-    **seaborn.plotting_context("paper", font_scale=0.85),
+    **dict.fromkeys(
+        ("text.color", "axes.labelcolor", "axes.edgecolor", "xtick.color", "ytick.color"), ".15"
+    ),
+    **dict.fromkeys(("font.size", "axes.labelsize", "legend.title_fontsize"), 8.16),
+    **dict.fromkeys(("xtick.labelsize", "ytick.labelsize"), 7.48),
+    **dict.fromkeys(("figure.facecolor", "axes.facecolor", "patch.edgecolor"), "white"),
     # Matplotlib ships this font, so text takes the same room on every machine.
     "font.family": "DejaVu Sans",
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.linewidth": 0.7,
     "axes.grid": True,
+    "axes.axisbelow": True,
     "axes.titlesize": 8.5,
     "grid.color": "#ececec",
     "grid.linewidth": 0.6,
@@ -35,11 +40,19 @@ _SETTINGS: Any = {
     "ytick.major.size": 3,
     "xtick.major.width": 0.7,
     "ytick.major.width": 0.7,
+    "xtick.minor.size": 3.2,
+    "ytick.minor.size": 3.2,
+    "xtick.minor.width": 0.8,
+    "ytick.minor.width": 0.8,
     "legend.frameon": False,
     "legend.fontsize": SMALL,
     "legend.handlelength": 3,
     "legend.labelspacing": 0.3,
     "lines.markersize": 4,
+    "lines.linewidth": 1.2,
+    "lines.solid_capstyle": "round",
+    "patch.linewidth": 0.8,
+    "patch.force_edgecolor": True,
     # Journals refuse matplotlib's default Type 3 fonts.
     "pdf.fonttype": 42,
 }
@@ -83,10 +96,10 @@ _STYLES = {
     "em": Style("#D55E00", "o"),
 }
 # The steps of the ablation shade from its first method's colour to its last's.
-_SHADES = seaborn.blend_palette([_STYLES[ABLATION[end]].color for end in (0, -1)], len(ABLATION))
+_SHADES = LinearSegmentedColormap.from_list("", [_STYLES[ABLATION[end]].color for end in (0, -1)])
 _STYLES |= {
-    step: Style(shade, "h")
-    for step, shade in zip(ABLATION, _SHADES.as_hex(), strict=True)
+    step: Style(to_hex(_SHADES(place / (len(ABLATION) - 1))), "h")
+    for place, step in enumerate(ABLATION)
     if step not in _STYLES
 }
 _SPARE_COLORS = ("#EE3377", "#33BBEE", "#CCBB44", "#004488", "#997700", "#225555", "#BB5566")
@@ -134,6 +147,16 @@ class _ThemedFigure(Figure):
 def blank(width: float, height: float) -> Figure:
     """An empty figure; sizes are in inches."""
     return _ThemedFigure(figsize=(width, height), layout="constrained")
+
+
+@themed
+def settle(figure: Figure, dots_per_inch: float) -> None:
+    """Lay the figure out once and for all. With a layout engine, each save draws it twice."""
+    figure.set_dpi(dots_per_inch)
+    if engine := figure.get_layout_engine():
+        engine.execute(figure)
+    # "none" would leave a stand-in engine, and with it the second drawing.
+    figure.set_layout_engine(None)
 
 
 def panels(

@@ -13,23 +13,9 @@ from hiddencause.network import Network
 # gadjid reads this at its first call, and would otherwise take every core from parallel jobs.
 os.environ.setdefault("RAYON_NUM_THREADS", "1")
 
-#: What each column measures.
-METRICS = {
-    "f1_net": "F1 network",
-    "f1_conf": "F1 confounded",
-    "f1_nodes": "F1 confounded variables",
-    "shd": "Structural Hamming distance",
-    "sid": "Structural intervention distance",
-    "f1_pairs": "F1 confounded pairs",
-    "f1_possible": "F1 possibly confounded pairs",
-    "f1_skeleton": "F1 skeleton",
-    "shd_cpdag": "SHD of equivalence classes",
-}
-LOWER_IS_BETTER = frozenset({"shd", "sid", "shd_cpdag"})
-
 
 def score(truth: Network, estimate: Network) -> dict[str, float]:
-    """Every column of METRICS. Variables that the estimate leaves out count as unconnected."""
+    """Every metric, by name. Variables that the estimate leaves out count as unconnected."""
     true, found = align(truth, estimate)
     true_dag, found_dag = _as_dag(true), _as_dag(found)
     return {

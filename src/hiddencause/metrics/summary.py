@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from hiddencause.metrics.decision_rate import decision_rate
-from hiddencause.metrics.scores import LOWER_IS_BETTER
+from hiddencause.metrics.names import LOWER_IS_BETTER
 
 
 def failed(scores: pd.DataFrame) -> pd.Series:

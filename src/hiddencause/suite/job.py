@@ -4,6 +4,7 @@ The description names a function and holds its keywords and a hash of its source
 one parameter, so Snakemake reruns a job exactly when one of those changes.
 """
 
+import gc
 import json
 import os
 import shutil
@@ -11,6 +12,7 @@ import sys
 import tempfile
 from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from hiddencause.errors import InputError
@@ -41,11 +43,21 @@ def use_one_thread() -> None:
     os.environ.update(dict.fromkeys(_THREAD_VARIABLES, "1"))
 
 
+def import_for_good(module: str) -> ModuleType:
+    """Import without the garbage collector, which would walk these objects again and again."""
+    gc.disable()
+    try:
+        return import_module(module)
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 def run_job(description: str, outputs: list[Path]) -> None:
     """Make the call on drafts and then rename them, so that no output is ever half written."""
     content = json.loads(description)
     module, name = content["function"].split(":")
-    function = getattr(import_module(module), name)
+    function = getattr(import_for_good(module), name)
     prefix = f".draft-{outputs[0].name}-"
     # First, so that a job which outlived a killed Snakemake gives way to its successor.
     for left_by_a_kill in outputs[0].parent.glob(f"{prefix}*"):
@@ -64,3 +76,4 @@ if __name__ == "__main__":
     except InputError as error:
         print(f"hiddencause: {error}", file=sys.stderr)
         sys.exit(2)
+    gc.freeze()  # Spares the last collection, as Python exits.

@@ -19,17 +19,17 @@ from hiddencause.suite.study import Part
 _DOTS_PER_INCH = 200
 
 
-def draw_figure(
-    png: Path,
-    pdf: Path,
-    numbers: Path,
-    caption: Path,
-    module: str,
-    scores: str,
-    parts: list[dict[str, Any]],
-    label: str,
-    method_under_test: str,
-) -> None:
+def draw_figure(png: Path, pdf: Path, numbers: Path, caption: Path, **study: Any) -> None:
+    """`study` holds the arguments of `render`."""
+    rendered = render(**study)
+    save_pictures(rendered, png, pdf)
+    rendered.numbers.to_csv(numbers, index=False, float_format="%.6g")
+    caption.write_text(rendered.caption, encoding="utf-8")
+
+
+def render(
+    module: str, scores: str, parts: list[dict[str, Any]], label: str, method_under_test: str
+) -> Rendered:
     shown = [Part.from_dict(part) for part in parts]
     runs = Runs(
         read_scores(scores),
@@ -42,15 +42,16 @@ def draw_figure(
     try:
         if runs.scores.empty:
             raise InputError("None of the chosen methods runs on these data.")
-        rendered = import_module(module).figure(runs)
+        return import_module(module).figure(runs)
     except InputError as error:
-        rendered = _notice(str(error))
+        return _notice(str(error))
+
+
+def save_pictures(rendered: Rendered, png: Path, pdf: Path) -> None:
+    theme.settle(rendered.figure, _DOTS_PER_INCH)
     rendered.figure.savefig(png, dpi=_DOTS_PER_INCH)
-    # The layout is settled, and without a date the same figure is the same file.
-    rendered.figure.set_layout_engine("none")
+    # Without a date the same figure is the same file.
     rendered.figure.savefig(pdf, metadata={"CreationDate": None})
-    rendered.numbers.to_csv(numbers, index=False, float_format="%.6g")
-    caption.write_text(rendered.caption, encoding="utf-8")
 
 
 @theme.themed

@@ -8,7 +8,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from importlib import import_module
 from pathlib import Path
 from typing import Any, Self
 
@@ -21,6 +20,7 @@ from hiddencause.network import Network
 from hiddencause.suite import worker
 from hiddencause.suite.entrant import Entrant
 from hiddencause.suite.isolation import Failure, Outcome, Worker
+from hiddencause.suite.job import import_for_good
 from hiddencause.suite.processes import describe_exit
 
 #: From a table and a seed to an answer in JSON.
@@ -119,7 +119,7 @@ def _load(entrant: Entrant, scratch: Path) -> Solver:
     elif entrant.kind == "python":
         solve = partial(_run_function, worker.load_file(entrant.target), entrant.params)
     else:
-        solve = partial(_run_function, import_module(entrant.target).discover, entrant.params)
+        solve = partial(_run_function, import_for_good(entrant.target).discover, entrant.params)
     if entrant.warm_up:
         # A real fault will show again on the real tables, and be recorded there.
         with suppress(Exception):

@@ -10,7 +10,8 @@ from typing import Any
 import pandas as pd
 
 from hiddencause.datasets.recipes import SIZES
-from hiddencause.metrics.scores import METRICS, score
+from hiddencause.metrics.names import METRICS
+from hiddencause.metrics.scores import score
 from hiddencause.network import Network
 from hiddencause.suite.study import Part
 

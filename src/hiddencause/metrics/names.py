@@ -1,0 +1,15 @@
+"""The metrics by name, apart from their code, which figures need not wait to import."""
+
+#: What each column measures.
+METRICS = {
+    "f1_net": "F1 network",
+    "f1_conf": "F1 confounded",
+    "f1_nodes": "F1 confounded variables",
+    "shd": "Structural Hamming distance",
+    "sid": "Structural intervention distance",
+    "f1_pairs": "F1 confounded pairs",
+    "f1_possible": "F1 possibly confounded pairs",
+    "f1_skeleton": "F1 skeleton",
+    "shd_cpdag": "SHD of equivalence classes",
+}
+LOWER_IS_BETTER = frozenset({"shd", "sid", "shd_cpdag"})
