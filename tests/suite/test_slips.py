@@ -18,6 +18,12 @@ def test_a_config_file_that_cannot_be_read(content, tmp_path, capsys):
     assert f"config file {file}" in capsys.readouterr().err
 
 
+@pytest.mark.parametrize("option", [["--config", "count=3"], ["--configfile"]])
+def test_a_target_after_an_option(option, capsys):
+    assert main(["run", *option, "sos"]) == 2
+    assert "name it before the options" in capsys.readouterr().err
+
+
 def test_publishing_replaces_only_what_it_wrote(tmp_path):
     run, folder = tmp_path / "reference", tmp_path / "published"
     run.mkdir()
