@@ -3,15 +3,14 @@
 python benchmarks/discover_command.py [ROWS]
 """
 
-import os
 import statistics
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
+from clocks import cost
+
 EXAMPLE = Path(__file__).parents[1] / "examples" / "plants.csv"
-ONE_THREAD = {**os.environ, "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 # Run in a process of its own, since a child's peak memory starts from its parent's.
 WRITE_TABLE = """
 import sys, pyarrow, pyarrow.csv
@@ -19,16 +18,6 @@ from hiddencause.datasets.synthetic import simulate
 table = simulate("sparse", 0, rows=int(sys.argv[1])).table.round(5)
 pyarrow.csv.write_csv(pyarrow.table(table), sys.argv[2])
 """
-
-
-def cost(*arguments):
-    """CPU seconds and peak bytes of one Python process."""
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    process = subprocess.Popen([sys.executable, *arguments], env=ONE_THREAD, **quiet)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, arguments
-    unit = 1 if sys.platform == "darwin" else 1024
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * unit
 
 
 def discover(path):

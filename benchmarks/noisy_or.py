@@ -6,7 +6,6 @@ python benchmarks/noisy_or.py [speed] [accuracy] [large] [honesty] [--seed N]
 import argparse
 import logging
 import time
-import timeit
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
@@ -14,6 +13,7 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+from clocks import seconds
 from threadpoolctl import threadpool_limits
 
 from hiddencause.noisy_or import fit
@@ -59,10 +59,6 @@ def dense_e_step(data: Likelihood, strengths: np.ndarray, disturbances: np.ndarr
     return Expectation(log_likelihood, gradient, hits, trials)
 
 
-def seconds(call: Callable[[], object], times: int) -> float:
-    return min(timeit.repeat(call, timer=time.process_time, number=times, repeat=3)) / times
-
-
 def speed(random: np.random.Generator) -> None:
     for size in (8, 10, 12):
         model = HiddenCauses.draw(size, random).tabulated()
@@ -71,8 +67,8 @@ def speed(random: np.random.Generator) -> None:
         point = strengths, reorder(model.disturbances, data.order)
         for ours, theirs in zip(data.expect(*point), dense_e_step(data, *point), strict=True):
             np.testing.assert_allclose(ours, theirs, rtol=1e-9)
-        fast = seconds(partial(data.expect, *point), 100)
-        dense = seconds(partial(dense_e_step, data, *point), 1)
+        fast = seconds(partial(data.expect, *point))
+        dense = seconds(partial(dense_e_step, data, *point))
         print(f"E-step, {size} variables: {1000 * fast:.3f} ms, {dense / fast:.0f} times faster")
 
 

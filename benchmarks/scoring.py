@@ -1,8 +1,5 @@
 """CPU time of scoring and of the signed-rank test, each against a peer in the same run."""
 
-import time
-import timeit
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -10,6 +7,7 @@ import gadjid
 import networkx as nx
 import numpy as np
 from baycomp import SignedRankTest
+from clocks import seconds
 from threadpoolctl import threadpool_limits
 
 from hiddencause.datasets.synthetic import simulate
@@ -17,13 +15,7 @@ from hiddencause.metrics.scores import score
 from hiddencause.metrics.signed_rank import ROPE, posterior
 from hiddencause.network import Network
 
-
-def milliseconds(call: Callable[[], object], times: int) -> float:
-    return 1000 * min(timeit.repeat(call, timer=time.process_time, number=times, repeat=3)) / times
-
-
-def report(task: str, ours: float, peer: str, theirs: float) -> None:
-    print(f"{task}: {ours:.2f} ms, {ours / theirs:.3f} times {peer}")
+DRAWS = 500
 
 
 def matrix(network: Network) -> np.ndarray:
@@ -33,18 +25,32 @@ def matrix(network: Network) -> np.ndarray:
     return nx.to_numpy_array(graph, dtype=np.int8)
 
 
+def half_right(truth: Network) -> Network:
+    return replace(truth, edges=truth.edges[::2])
+
+
+def scores_and_sid(truth: Network) -> tuple[float, float]:
+    answer = half_right(truth)
+    sid = partial(gadjid.sid, matrix(truth), matrix(answer), "from row to column")
+    return seconds(partial(score, truth, answer)), seconds(sid)
+
+
+def signed_rank_and_baycomp(datasets: int) -> tuple[float, float]:
+    z = np.random.default_rng(0).normal(0, 0.1, datasets)
+    theirs = partial(SignedRankTest, np.zeros(datasets), z, ROPE, nsamples=DRAWS)
+    return seconds(partial(posterior, z, draws=DRAWS)), seconds(theirs)
+
+
+def report(task: str, peer: str, ours: float, theirs: float) -> None:
+    print(f"{task}: {1000 * ours:.2f} ms, {ours / theirs:.3f} times {peer}")
+
+
 def main() -> None:
     for generator in ("sparse", "dense"):
-        truth = simulate(generator, 0).truth
-        answer = replace(truth, edges=truth.edges[::2])
-        ours = milliseconds(partial(score, truth, answer), 50)
-        sid = partial(gadjid.sid, matrix(truth), matrix(answer), "from row to column")
-        report(f"all scores, {generator}", ours, "gadjid's SID alone", milliseconds(sid, 50))
-
-    z, draws = np.random.default_rng(0).normal(0, 0.1, 1000), 500
-    ours = milliseconds(partial(posterior, z, draws=draws), 1)
-    theirs = milliseconds(partial(SignedRankTest, np.zeros(len(z)), z, ROPE, nsamples=draws), 1)
-    report(f"signed-rank test, {len(z)} data sets, {draws} draws", ours, "baycomp", theirs)
+        times = scores_and_sid(simulate(generator, 0).truth)
+        report(f"all scores, {generator}", "gadjid's SID alone", *times)
+    times = signed_rank_and_baycomp(1000)
+    report(f"signed-rank test, 1,000 data sets, {DRAWS} draws", "baycomp", *times)
 
 
 if __name__ == "__main__":

@@ -28,11 +28,15 @@ def measure(*arguments: str) -> None:
     subprocess.run([sys.executable, "-m", "hiddencause", "run", *arguments], check=True)
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     total = usage.ru_utime + usage.ru_stime
-    # A resumed run is charged only for the batches that it wrote.
-    batches = [*Path().glob("results/*/runs/*/*/*.gz"), *Path().glob("results/*/noisy_or/*/*.csv")]
-    methods = sum(_seconds(file) for file in batches if file.stat().st_mtime > started)
+    methods = method_seconds(since=started)
     print(f"{time.time() - started:,.0f} s by the clock, {total:,.0f} CPU seconds")
     print(f"methods {methods:,.0f} s, everything else {1 - methods / total:.1%}")
+
+
+def method_seconds(since: float = 0) -> float:
+    """A resumed run is charged only for the batches that it wrote."""
+    batches = [*Path().glob("results/*/runs/*/*/*.gz"), *Path().glob("results/*/noisy_or/*/*.csv")]
+    return sum(_seconds(file) for file in batches if file.stat().st_mtime > since)
 
 
 def _seconds(batch: Path) -> float:
