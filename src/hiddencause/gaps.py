@@ -67,7 +67,9 @@ def complete(values: np.ndarray) -> tuple[np.ndarray, int]:
 
     columns = column_order(values)
     scores = standard_scores(values[:, columns])
-    signs = np.where([np.nansum(column**3) < 0 for column in scores.T], -1, 1)
+    # A column's own skewness would not do: that of normal scores is nil, but for rounding.
+    sizes = sum(np.nan_to_num(column) ** 2 for column in scores.T)
+    signs = np.where([np.nansum(column * sizes) < 0 for column in scores.T], -1, 1)
     scores *= signs
     random = np.random.default_rng(0)
     rows = np.argsort(np.nan_to_num(scores) @ random.standard_normal(len(columns)))

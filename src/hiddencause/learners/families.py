@@ -125,7 +125,8 @@ def stepwise(data: Regressors, families: Families, family: int, position: np.nda
         for column in range(len(position)):
             saving = savings[column] if position[column] < limit else np.float32(0)
             if saving > most:
-                best, most = column, saving
+                # Collinear regressors save the same, and rounding must not choose among them.
+                best, most = column, saving * np.float32(1 + TIE)
         if best < 0:
             return family
         changed = toggled(data, families, family, best)

@@ -8,6 +8,8 @@ from hiddencause.compiled import inner_kernel
 
 #: A column keeps less than this share of its variance only through rounding.
 COLLINEAR = 1e-15
+#: The same for a posterior mean, whose covariances gather rounding with every update.
+_COLLINEAR_IF_HIDDEN = 1e-9
 #: The least share of a node's unexplained variance that is its own noise.
 NOISE_FLOOR = 0.005
 
@@ -119,7 +121,8 @@ def _orthonormalise(data: Regressors, fit: Fit, parents: np.ndarray) -> None:
             add_multiple(fit.inverse[i, : t + 1], -overlap, fit.inverse[t])
         fit.inverse[i, i] = 1.0
         pivot = row[parent]
-        scale = 1 / np.sqrt(pivot) if pivot > COLLINEAR * data.gram[parent, parent] else 0.0
+        rounding = COLLINEAR if data.owner[parent] >= 0 else _COLLINEAR_IF_HIDDEN
+        scale = 1 / np.sqrt(pivot) if pivot > rounding * data.gram[parent, parent] else 0.0
         for column in range(len(row)):
             row[column] *= scale
         for t in range(i + 1):
