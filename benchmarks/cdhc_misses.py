@@ -13,7 +13,7 @@ import numpy as np
 from hiddencause.cdhc.design import prepare
 from hiddencause.cdhc.fitter import Fitter
 from hiddencause.cdhc.model import adopt_graph, confounders_of, expected_regressors
-from hiddencause.cdhc.moves import plant
+from hiddencause.cdhc.moves import transplant
 from hiddencause.cdhc.refit import FROZEN, STEPWISE, SWAPPING
 from hiddencause.cdhc.search import Search
 from hiddencause.cdhc.variant import Variant
@@ -40,8 +40,8 @@ def true_model(fitter, names, truth):
     restore_edges()
     for confounder in truth.confounders:
         members = np.isin(names, confounder.children)
-        plant(model, fitter.families(model), members, len(model.position) - 1, members)
-        restore_edges()
+        rows = model.weights[members]
+        transplant(model, np.flatnonzero(members), rows, len(model.position) - 1)
         model = fitter.renewed(model)
     model.position[:] = FROZEN
     fitter.polish(model, fitter.everywhere, STEPWISE, 50, 0.01)

@@ -23,6 +23,7 @@ datasets:
       cdhc-paper+order: 1
       cdhc-paper+seeds: 1
       cdhc-paper+revisit: 1
+      cdhc-paper+groups: 1
   small: {count: 3}
   example: {count: 10, fewer: {cdhc-advi: 1}}
   many_confounders: {count: 2}

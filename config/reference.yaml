@@ -16,29 +16,33 @@ datasets:
       ggsl: 20
       fci: 12
       dcd: 12
-      cdhc-ges: 20
-      cdhc-ggsl: 6
-      cdhc-notears: 10
-      cdhc-paper+code: 40
-      cdhc-paper+expected: 40
-      cdhc-paper+rival: 40
-      cdhc-paper+order: 40
-      cdhc-paper+seeds: 40
-      cdhc-paper+revisit: 40
-  unconfounded:
-    count: 100
-    fewer:
-      fci: 5
-      dcd: 4
+      cdhc-paper: 50
+      cdhc-ges: 12
+      cdhc-ggsl: 5
+      cdhc-notears: 5
       cdhc-paper+code: 20
       cdhc-paper+expected: 20
       cdhc-paper+rival: 20
       cdhc-paper+order: 20
       cdhc-paper+seeds: 20
       cdhc-paper+revisit: 20
+      cdhc-paper+groups: 20
+  unconfounded:
+    count: 100
+    fewer:
+      fci: 5
+      dcd: 4
+      cdhc-paper: 30
+      cdhc-paper+code: 10
+      cdhc-paper+expected: 10
+      cdhc-paper+rival: 10
+      cdhc-paper+order: 10
+      cdhc-paper+seeds: 10
+      cdhc-paper+revisit: 10
+      cdhc-paper+groups: 10
   small: {count: 20}
   example: {count: 100, fewer: {cdhc-advi: 10}}
-  many_confounders: {count: 30, fewer: {fci: 5, dcd: 2}}
+  many_confounders: {count: 30, fewer: {fci: 5, dcd: 2, cdhc-paper: 15}}
   set_size: {count: 50, fewer: {fci: 10, dcd: 5}}
   more_variables: {count: 5}
   more_rows: {count: 5}

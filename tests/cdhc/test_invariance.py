@@ -41,6 +41,22 @@ def claims(network, units):
 @settings(max_examples=6, deadline=None, derandomize=True, phases=[Phase.generate])
 @given(number=st.integers(0, 10**6))
 def test_order_names_units_signs_and_offsets_do_not_matter(kind, number):
+    check_invariance(kind, number)
+
+
+@pytest.mark.parametrize(
+    ("kind", "number"),
+    [
+        pytest.param("hubs", 61, id="two regressors that save the same"),
+        pytest.param("curved", 55, id="a hidden regressor in the span of others"),
+        pytest.param("gappy", 273, id="gaps in a column without skewness"),
+    ],
+)
+def test_rounding_breaks_no_tie(kind, number):
+    check_invariance(kind, number)
+
+
+def check_invariance(kind, number):
     table, random = table_of(kind, number), np.random.default_rng(number)
     m = table.shape[1]
     units = pd.Series(random.choice([-1, 1], m) * 10 ** random.uniform(-6, 6, m), table.columns)

@@ -1,7 +1,9 @@
 """CDHC from a table to a network in the table's own names and units."""
 
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -11,10 +13,11 @@ from hiddencause.cdhc.design import Design, prepare
 from hiddencause.cdhc.equal_noise import orient_by_equal_noise
 from hiddencause.cdhc.fitter import Fitter
 from hiddencause.cdhc.model import Model, confounders_of, hidden_columns
+from hiddencause.cdhc.related import Cause, independent_causes, related_causes
 from hiddencause.cdhc.screening import Candidate
 from hiddencause.cdhc.search import Search
 from hiddencause.cdhc.variant import Variant
-from hiddencause.cdhc.verdict import judge
+from hiddencause.cdhc.verdict import Hearing, judge
 from hiddencause.errors import InputError
 from hiddencause.network import Confounder, Edge, Network
 
@@ -29,7 +32,8 @@ def find_confounders(table: pd.DataFrame, seed: int, variant: Variant, threads: 
     design = prepare(table.to_numpy(float), variant.checks)
     m, rows = table.shape[1], design.moments.rows
     with ThreadPoolExecutor(threads) as pool:
-        fitter = Fitter.of(design, variant, seed, pool.map if threads > 1 else map)
+        mapper: Callable = partial(_in_turns, pool, threads) if threads > 1 else map
+        fitter = Fitter.of(design, variant, seed, mapper)
         search = Search(fitter)
         model, hearings, rejected = judge(fitter, design, search.run())
     gain = max(0.0, search.base_length - fitter.length(model)) if hearings else 0.0
@@ -38,30 +42,28 @@ def find_confounders(table: pd.DataFrame, seed: int, variant: Variant, threads: 
         orient_by_equal_noise(fitter, model)
 
     names = _Names(list(table.columns[design.columns[:m]]), fitter.units[:m])
-    accepted = sorted(confounders_of(model), key=lambda hidden: -hearings[hidden].evidence)
-    intervals = variant.intervals(model) if variant.intervals and accepted else None
-    confounders = [
-        replace(
-            names.confounder(
-                model.weights[:, hidden], None if intervals is None else intervals[:, hidden]
-            ),
-            evidence=hearings[hidden].evidence,
-            alternative=names.edges(hearings[hidden].alternative),
-        )
-        for hidden in accepted
-    ]
+    found = _reported(model, hearings, variant, names)
     return Network(
         tuple(table.columns),
         names.edges(arcs_among(model, fitter.everywhere), all_decided=variant.equal_noise),
-        tuple(confounders),
+        tuple(confounder for confounder, _ in found),
         tuple(
             replace(names.confounder(each.loadings), evidence=each.evidence, reason=each.reason)
             for each in _distinct([*rejected, *search.screen.near_misses.values()], model)
         ),
         float(gain / (search.base_length + constant)),
         dict.fromkeys(table.columns[design.ranked], "normal scores"),
-        _hidden_values(design, model, accepted),
+        _hidden_values(design, model, [cause for _, cause in found]),
     )
+
+
+def _in_turns(pool: ThreadPoolExecutor, threads: int, work: Callable, items: Sequence) -> list:
+    """`map`, with one task a thread: handing over an item costs as much as most take."""
+    shares = pool.map(lambda first: [*map(work, items[first::threads])], range(threads))
+    results = list(items)
+    for first, share in enumerate(shares):
+        results[first::threads] = share
+    return results
 
 
 class _Names:
@@ -99,6 +101,27 @@ class _Names:
         )
 
 
+def _reported(
+    model: Model, hearings: dict[int, Hearing], variant: Variant, names: _Names
+) -> list[tuple[Confounder, Cause]]:
+    """The accepted confounders, split into related causes, with the best evidence first."""
+    intervals = variant.intervals(model) if variant.intervals and hearings else None
+    # The intervals are those of each confounder as the model has it, so it then stays as it is.
+    as_it_is = intervals is not None or not variant.revisit
+    found = []
+    for cause in independent_causes(model).values() if as_it_is else related_causes(model):
+        evidence, alternative, _ = hearings[cause.hidden]
+        inside = [arc for arc in alternative if cause.loadings[[arc.cause, arc.effect]].all()]
+        ends = None if intervals is None else intervals[:, cause.hidden]
+        confounder = replace(
+            names.confounder(cause.loadings, ends),
+            evidence=min(evidence, cause.distinctness),
+            alternative=names.edges(inside),
+        )
+        found.append((confounder, cause))
+    return sorted(found, key=lambda each: -(each[0].evidence or 0.0))
+
+
 def _sign(loadings: np.ndarray) -> float:
     """Z and -Z are one model; report the one whose largest standardised loading is positive."""
     return np.sign(loadings[np.abs(loadings).argmax()])
@@ -115,14 +138,13 @@ def _distinct(candidates: list[Candidate], model: Model) -> list[Candidate]:
     return shown[:_MOST_UNDECIDED]
 
 
-def _hidden_values(design: Design, model: Model, accepted: list[int]) -> np.ndarray:
+def _hidden_values(design: Design, model: Model, causes: list[Cause]) -> np.ndarray:
     """E[Z | X] in every row."""
     m, first = len(model.order), hidden_columns(model).start
     to_residuals = np.eye(m, first) - model.weights[:, :first]
-    reading = model.data.spread @ (model.weights[:, first:].T / model.noise) @ to_residuals
-    weights = np.empty((first, len(accepted)))
-    for i, hidden in enumerate(accepted):
-        signed = _sign(model.weights[:, hidden]) * reading[hidden - first]
+    weights = np.empty((first, len(causes)))
+    for i, cause in enumerate(causes):
+        signed = _sign(cause.loadings) * cause.reading @ to_residuals
         weights[design.columns, i] = signed / design.moments.deviations
     values = design.values @ weights
     return values - values.mean(axis=0)

@@ -35,19 +35,24 @@ MARGIN = 2.0
 FEWEST_CHILDREN = 3
 _EM_ROUNDS = 5
 #: A narrow table is priced as if this wide, or its few edges would come on weaker evidence.
-_FEWEST_CHOICES = 50
+FEWEST_CHOICES = 50
 
 
 def naming_costs(m: int) -> np.ndarray:
     """For each k, log C(m, k), without its fall beyond half of the nodes."""
     k = np.arange(m + 1)
-    return np.r_[0, np.log(np.maximum((max(m, _FEWEST_CHOICES) - k) / (k + 1), 1)).cumsum()]
+    return np.r_[0, np.log(np.maximum((max(m, FEWEST_CHOICES) - k) / (k + 1), 1)).cumsum()]
 
 
 def kicks_for(model: Model, focus: np.ndarray) -> int:
     """One for each node in `focus`; fewer where nodes have many parents, as they cost more."""
     nodes = int(focus.sum())
     return min(nodes, int(1.5 * nodes**2 / max(1, int(np.count_nonzero(model.weights[focus])))))
+
+
+def with_other_parents(weights: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """A mask of the nodes whose parents differ between two matrices of weights."""
+    return ((weights != 0) != (other != 0)).any(axis=1)
 
 
 class Fitter:
@@ -138,7 +143,7 @@ class Fitter:
             )
             focus = focus | adopt_graph(model, expected, families, chosen)
             self.polish(model, focus, SWAPPING)
-            changed = ((model.weights != 0) != (chosen != 0)).any(axis=1)
+            changed = with_other_parents(model.weights, chosen)
             length, before = self.length(model), length
             if length > before - 1 or not changed.any():
                 return

@@ -10,10 +10,10 @@ from hiddencause.cdhc.model import (
     set_row,
     standardise_hidden,
 )
-from hiddencause.cdhc.refit import FROZEN, STEPWISE, forced, refit, withdraw
+from hiddencause.cdhc.refit import FROZEN, STEPWISE, refit, withdraw
 from hiddencause.compiled import inner_kernel, kernel
-from hiddencause.learners.families import Families, family_of, has_parent
-from hiddencause.learners.regression import NOISE_FLOOR, add_multiple, assign, dot
+from hiddencause.learners.families import Families, family_of
+from hiddencause.learners.regression import add_multiple, assign, dot
 from hiddencause.learners.reinsertion import place_nodes
 
 #: An edge inside a seed is taken as real if losing it multiplies the noise variance by this much.
@@ -23,9 +23,7 @@ _CAUTION = 0.9
 
 
 @kernel
-def plant(
-    model: Model, families: Families, seed: np.ndarray, hidden: int, spared: np.ndarray
-) -> None:
+def plant(model: Model, families: Families, seed: np.ndarray, hidden: int) -> None:
     """Make the unused regressor `hidden` the common cause of `seed`, for the edges inside it.
 
     No node takes new parents meanwhile: they would stand in for Z as the deleted ones did.
@@ -36,12 +34,7 @@ def plant(
         family, trial = withdraw(model, families, node), model.scratch[: len(model.position)]
         assign(trial, model.weights[node])
         for column, owner in enumerate(model.data.owner):
-            if (
-                owner >= 0
-                and seed[owner]
-                and families.savings[family, column] > -_INDISPENSABLE
-                and not spared[node]
-            ):
+            if owner >= 0 and seed[owner] and families.savings[family, column] > -_INDISPENSABLE:
                 trial[column] = 0.0
         set_row(model, model.data, families, family_of(model.data, families, node, trial))
         residual_of(model, node, residuals[i])
@@ -101,25 +94,6 @@ def _split_noise(model: Model, node: int, hidden: int, correlation: float) -> No
 
 
 @kernel
-def promote(model: Model, families: Families, proxy: int, hidden: int) -> None:
-    """Make most of a node's noise the unused regressor `hidden`, and offer that to its children.
-
-    This swaps an observed hub for a hidden one and keeps every other edge, which suits graphs
-    so dense that most edges inside a seed are real.
-    """
-    _split_noise(model, proxy, hidden, np.sqrt(_CAUTION))
-    for node in model.order:
-        if model.weights[node, proxy] != 0:
-            now = withdraw(model, families, node)
-            family = forced(model, families, node, hidden)
-            affordable = (
-                families.costs[family] < families.costs[now] + 2 * model.data.prices[hidden]
-            )
-            taken = affordable and has_parent(families, family, hidden)
-            set_row(model, model.data, families, family if taken else now)
-
-
-@kernel
 def uproot(model: Model, hidden: int) -> None:
     """Turn the effects of regressor `hidden` into independent noise."""
     for node in range(len(model.order)):
@@ -142,34 +116,38 @@ def _reset(model: Model, hidden: int) -> None:
 
 
 @kernel
-def residual_links(model: Model, families: Families, hidden: int) -> np.ndarray:
-    """The edges [i, j] for which the residual of i describes j more briefly than i does.
-
-    Such a j uses i only to get at what they share, and i's parents only to cancel their effect.
-    `hidden` is an unused regressor, borrowed to hold the residual.
-    """
-    m, weights = len(model.order), model.weights
-    links = np.zeros((m, m), np.bool_)
-    for i in range(m):
-        borrowed = False
-        for j in range(m):
-            if weights[j, i] != 0 and _share_a_parent(model, i, j):
-                if not borrowed:
-                    _split_noise(model, i, hidden, np.sqrt(1 - NOISE_FLOOR))
-                    borrowed = True
-                now = withdraw(model, families, j)
-                links[i, j] = (
-                    families.costs[forced(model, families, j, hidden)] < families.costs[now] - 1
-                )
-                measure(model, j, 1.0)
-        if borrowed:
-            uproot(model, hidden)
-    return links
+def transplant(model: Model, members: np.ndarray, rows: np.ndarray, hidden: int) -> None:
+    """Give `members` these rows of weights, and `hidden` as the one factor of their residuals."""
+    residuals = np.empty((len(members), len(model.residual)))
+    for i, node in enumerate(members):
+        measure(model, node, -1.0)
+        assign(model.weights[node], rows[i])
+        residual_of(model, node, residuals[i])
+        model.noise[node] = dot(residuals[i], residuals[i])
+        measure(model, node, 1.0)
+    correlations = _one_factor(residuals)
+    for i, node in enumerate(members):
+        _split_noise(model, node, hidden, correlations[i])
 
 
-@inner_kernel
-def _share_a_parent(model: Model, i: int, j: int) -> bool:
-    shared = False
-    for column in range(len(model.order)):
-        shared |= (model.weights[i, column] != 0) & (model.weights[j, column] != 0)
-    return shared
+@kernel
+def _one_factor(residuals: np.ndarray) -> np.ndarray:
+    """The rows' correlations with their most likely common factor, fitted a row at a time."""
+    k, factor = len(residuals), _leading_factor(residuals)
+    loading, likeness = np.empty(k), np.empty((k, k))
+    for i in range(k):
+        loading[i] = _CAUTION * dot(residuals[i], factor)
+        for j in range(k):
+            likeness[i, j] = dot(residuals[i], residuals[j])
+    reading = np.empty(k)
+    for _ in range(30):
+        for i in range(k):
+            for j in range(k):
+                reading[j] = loading[j] / (1 - loading[j] ** 2) if j != i else 0.0
+            spread, variance = 1 / (1 + dot(reading, loading)), 0.0
+            for j in range(k):
+                variance += reading[j] * dot(likeness[j], reading)
+            slope = dot(likeness[i], reading) / (spread * variance + 1e-300)
+            noise = max(1 - slope**2 * spread * (spread * variance + 1), 0.002)
+            loading[i] = slope / np.sqrt(slope**2 + noise)
+    return loading

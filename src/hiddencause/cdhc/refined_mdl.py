@@ -10,7 +10,7 @@ import numpy as np
 from scipy.linalg import block_diag, solve_triangular
 
 from hiddencause.cdhc.advi import Problem, fit_posterior
-from hiddencause.cdhc.fitter import naming_costs
+from hiddencause.cdhc.fitter import naming_costs, with_other_parents
 from hiddencause.cdhc.model import Model, hidden_columns
 
 #: Prior deviation of the logarithm of a node's noise deviation.
@@ -21,7 +21,7 @@ _NINETY_FIVE = 1.96
 
 def nats_saved(model: Model, rival: Model, seed: int) -> float:
     """The rival's score less the model's. The evidence factorises, so shared parts cancel."""
-    nodes = ((model.weights != 0) != (rival.weights != 0)).any(axis=1)
+    nodes = with_other_parents(model.weights, rival.weights)
     first = hidden_columns(model).start
     children = np.hstack([model.weights[:, first:], rival.weights[:, first:]]) != 0
     for _ in range(children.shape[1]):

@@ -7,8 +7,8 @@ import numpy as np
 
 from hiddencause.cdhc.fitter import FEWEST_CHILDREN, MARGIN, Fitter
 from hiddencause.cdhc.model import Model, copy_of, hidden_columns
-from hiddencause.cdhc.moves import plant, promote, uproot
-from hiddencause.cdhc.refit import FORCING_NEWEST, neighbourhood
+from hiddencause.cdhc.moves import plant, transplant, uproot
+from hiddencause.cdhc.refit import FORCING_NEWEST, SWAPPING, neighbourhood
 from hiddencause.cdhc.seeds import Seed
 
 #: Nats by which a model must be shorter to replace the current one.
@@ -17,8 +17,6 @@ IMPROVEMENT = 1.0
 CLOSE = 5.0 + MARGIN
 #: Relearning may recover about this many nats more for each edge into a seed.
 _HOPE = 0.15
-#: Seeds tried in one round. Only tangled real tables have more; the rest wait for the next.
-_MOST_SEEDS = 400
 #: Shrinking a larger seed one node at a time takes too long.
 _MOST_SHRUNK = 15
 
@@ -46,15 +44,15 @@ def sprout(fitter: Fitter, model: Model, seed: Seed) -> Model:
         uproot(model, hidden)
     if seed.turned:
         fitter.turn(model, *seed.turned)
-    if seed.proxy is None:
-        spared = np.arange(len(model.order)) == seed.spared
-        members = np.ascontiguousarray(seed.members)
-        plant(model, fitter.families(model), members, newest, spared)
+    members = np.ascontiguousarray(seed.members)
+    if seed.rows is None:
+        plant(model, fitter.families(model), members, newest)
     else:
-        promote(model, fitter.families(model), seed.proxy, newest)
-        members = model.weights[:, newest] != 0
-    if members.sum() > 1:
-        fitter.polish(model, members, FORCING_NEWEST, 2, 0.5)
+        transplant(model, np.flatnonzero(members), seed.rows, newest)
+        # The others go first, while the members' rows still give them a clear view of Z.
+        fitter.polish(model, neighbourhood(model, members) & ~members, FORCING_NEWEST, 1)
+        fitter.polish(model, members | (model.weights[:, newest] != 0), SWAPPING, 2)
+    fitter.polish(model, members, FORCING_NEWEST, 2, 0.5)
     children = model.weights[:, newest] != 0
     if children.sum() > 1:
         fitter.polish(model, neighbourhood(model, children | members), FORCING_NEWEST, 2, 0.5)
@@ -84,11 +82,13 @@ class Screen:
         self.near_misses: dict[bytes, Candidate] = {}
         self._trials: dict[Hashable, _Trial | None] = {}
 
-    def finalists(self, model: Model, proposed: list[Seed]) -> list[Seed]:
-        """The promising seeds, best first, of which no two have led to the same children."""
+    def finalists(self, model: Model, proposed: list[Seed], worst: float) -> list[Seed]:
+        """The promising seeds, best first, of which no two have led to the same children.
+
+        None of them lost more than `worst` nats in its trial.
+        """
         seeds = {_key(model, seed): seed for seed in proposed}
         new = [key for key in seeds if key not in self._trials]
-        new = sorted(new, key=lambda key: -seeds[key].promise)[: max(_MOST_SEEDS, len(model.order))]
         current = self.fitter.objective(model)
         trials = self.fitter.map(lambda key: self._try(model, seeds[key], current), new)
         self._trials.update(zip(new, trials, strict=True))
@@ -96,6 +96,8 @@ class Screen:
         tried = [(trial, seed) for key, seed in seeds.items() if (trial := self._trials.get(key))]
         distinct: dict[Hashable, Seed] = {}
         for trial, seed in sorted(tried, key=lambda pair: pair[0].loss):
+            if trial.loss > worst:
+                break
             children = trial.loadings != 0
             if children.sum() == FEWEST_CHILDREN and abs(trial.loss) < IMPROVEMENT + MARGIN:
                 self.reject(model, seed, trial.loadings, trial.loss)  # A triangle, redrawn.
@@ -126,5 +128,6 @@ def _key(model: Model, seed: Seed) -> Hashable:
     """The seed and its members' parents, whatever numbers the confounders have now."""
     first, parents = hidden_columns(model).start, model.weights[seed.members] != 0
     observed, hidden = np.packbits(parents[:, :first]), parents[:, first:].sum(axis=1)
-    what = seed.members.tobytes(), len(seed.replaces), seed.proxy, seed.spared, seed.turned
+    start = None if seed.rows is None else np.packbits(seed.rows[:, :first] != 0).tobytes()
+    what = seed.members.tobytes(), len(seed.replaces), start, seed.turned
     return what, observed.tobytes(), hidden.tobytes()

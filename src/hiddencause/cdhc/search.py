@@ -2,15 +2,21 @@
 
 import numpy as np
 
-from hiddencause.cdhc.fitter import Fitter, kicks_for
+from hiddencause.cdhc.fitter import Fitter, kicks_for, with_other_parents
 from hiddencause.cdhc.model import Model, confounders_of, copy_of
 from hiddencause.cdhc.refit import FORCING, SWAPPING, neighbourhood
 from hiddencause.cdhc.screening import IMPROVEMENT, Screen, shrunk, sprout
-from hiddencause.cdhc.seeds import Seed, propose_seeds, second_thoughts
+from hiddencause.cdhc.seeds import (
+    Seed,
+)
+from hiddencause.cdhc.waves import Wave, waves
+from hiddencause.learners.order_search import least_predictable_first
 
 #: No better order has been seen to make up for this many nats.
 DECISIVE = 60.0
 _REHEARSAL_ROWS = 1000.0
+#: The base graph is searched again, up to this often, while that saves this many nats.
+_MOST_ATTEMPTS, _STILL_FALLING = 10, 10.0
 
 
 class Search:
@@ -26,13 +32,11 @@ class Search:
             self.model = self._if_better(self._rehearsed()) or self.model
         # Every step shortens the code, so this limit only bounds the time on tangled tables.
         for step in range(20 + len(self.model.order) // 2):
-            seeds = propose_seeds(fitter, self.model)
-            better = self._grown(seeds, step)
-            if better is None and fitter.variant.more_seeds:
-                better = self._grown(second_thoughts(self.model, seeds), step)
-            if better is None and (better := self._settled(step)) is None:
+            tries = (self._grown(wave, step) for wave in waves(fitter, self.model))
+            better = next(filter(None, tries), None) or self._settled(step)
+            if better is None:
                 break
-            changed = ((better.weights != 0) != (self.model.weights != 0)).any(axis=1)
+            changed = with_other_parents(better.weights, self.model.weights)
             model = fitter.renewed(better)
             fitter.polish(model, neighbourhood(model, changed), FORCING, 4)
             self.model = fitter.pruned(model)
@@ -44,10 +48,14 @@ class Search:
         if fitter.variant.learner:
             fitter.relearn(model, fitter.variant.learner)
         else:
-            # Twice, because the prices of edges follow from the graph.
-            fitter.reorder(model, fitter.everywhere, len(model.order), salt=-2)
-            model = fitter.renewed(model)
-            fitter.reorder(model, fitter.everywhere, len(model.order), salt=-1)
+            model.order[:] = least_predictable_first(fitter.observed)
+            # Again and again, because the prices of edges follow from the graph.
+            for attempt in range(_MOST_ATTEMPTS):
+                model = fitter.renewed(model)
+                before, kicks = fitter.length(model), len(model.order) if attempt else 0
+                fitter.reorder(model, fitter.everywhere, kicks, salt=-1 - attempt)
+                if attempt and fitter.length(model) > before - _STILL_FALLING:
+                    break
         return fitter.renewed(model)
 
     def _rehearsed(self) -> Model:
@@ -65,17 +73,17 @@ class Search:
         if not confounders_of(model):
             self.base_length = min(self.base_length, self.fitter.length(model))
 
-    def _grown(self, seeds: list[Seed], step: int) -> Model | None:
+    def _grown(self, wave: Wave, step: int) -> Model | None:
         """A shorter model with one confounder added or regrown, or else its shorter rival."""
         fitter, current = self.fitter, self.fitter.objective(self.model)
-        finalists = self.screen.finalists(self.model, seeds)[: fitter.variant.finalists]
+        finalists = self.screen.finalists(self.model, wave.seeds, wave.worst)[: wave.finalists]
         # Two at a time, for two threads, stopping at the first pair that improves the model.
         for start in range(0, len(finalists), 2):
-            pair, winners = finalists[start : start + 2], []
+            pair, relearned = finalists[start : start + 2], []
             models = fitter.map(lambda seed: self._relearned(seed, step), pair)
             for seed, model in zip(pair, models, strict=True):
-                winners.append((fitter.objective(model) - current, seed, model))
-            for loss, seed, model in sorted(winners, key=lambda each: round(each[0], 2)):
+                relearned.append((fitter.objective(model) - current, seed, model))
+            for loss, seed, model in sorted(relearned, key=lambda each: round(each[0], 2)):
                 if loss < -IMPROVEMENT and (better := self._against_rival(model, loss)):
                     return better
                 self.screen.reject(self.model, seed, model.weights[:, -1], loss)
@@ -83,7 +91,7 @@ class Search:
 
     def _relearned(self, seed: Seed, step: int) -> Model:
         fitter = self.fitter
-        if not fitter.variant.more_seeds:
+        if seed.rows is None and not fitter.variant.more_seeds:
             seed = shrunk(fitter, self.model, seed)
         model = sprout(fitter, self.model, seed)
         if fitter.variant.learner:

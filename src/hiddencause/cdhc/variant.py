@@ -24,8 +24,10 @@ class Variant:
     expected_relearning: bool = True
     #: Seed from more than Markov boundaries.
     more_seeds: bool = True
-    #: Regrow, merge and extend the confounders found earlier.
+    #: Regrow, merge, extend and shift the confounders found earlier.
     revisit: bool = True
+    #: Also seed from groups of nodes that are refitted jointly, with correlated noises.
+    groups: bool = True
     #: Weigh each confounder against the best model without it, in the order that it led to.
     fair_rival: bool = True
     #: Guard against skewed columns, curved relations, outliers and tight modules.

@@ -7,13 +7,21 @@ edges and without wild rows.
 """
 
 from functools import partial
+from math import comb
 from typing import NamedTuple
 
 import numpy as np
 
 from hiddencause.cdhc.arcs import Arc, arcs_among
 from hiddencause.cdhc.design import Design
-from hiddencause.cdhc.fitter import FEWEST_CHILDREN, MARGIN, Fitter, kicks_for
+from hiddencause.cdhc.fitter import (
+    FEWEST_CHILDREN,
+    FEWEST_CHOICES,
+    MARGIN,
+    Fitter,
+    kicks_for,
+    with_other_parents,
+)
 from hiddencause.cdhc.model import (
     Model,
     build_model,
@@ -30,13 +38,14 @@ from hiddencause.learners.moments import Moments
 from hiddencause.learners.order_search import regressors_of
 
 #: A confounder must win under both prices, by this many nats in all.
-_BOTH_MARGINS = 10.0
-#: Among as many edges as nodes, some sets look by chance like the children of one weak cause.
-_BOTH_MARGINS_IF_TIGHT = 32.0
+_BOTH_MARGINS = 8.0
+#: The margin rises, by up to the last number, as the share of the pairs near it that have an edge
+#: exceeds the share for which edges are priced by the first to the second.
+_LOOSE, _TIGHT, _TIGHT_MARGIN = 0.12, 0.42, 90.0
+#: On a regular table, the plain saving is hardly ever below minus this.
+_PLAIN_DOUBT = 10.0
 #: A smaller plain saving must be confirmed without curves.
 _CURVED_MARGIN = 10.0
-#: A confounder is weak unless it explains this share of what three children's parents leave.
-_STRONG = 2 / 3
 
 
 class Hearing(NamedTuple):
@@ -68,7 +77,7 @@ def judge(fitter: Fitter, design: Design, model: Model) -> Verdict:
         saved, hidden, doubt = min(failed)
         rejected.append(Candidate(model.weights[:, hidden].copy(), saved, doubt))
         rival = fitter.pruned(fitter.without(model, hidden))
-        changed = ((rival.weights != 0) != (model.weights != 0)).any(axis=1)
+        changed = with_other_parents(rival.weights, model.weights)
         hearings = {h: each for h, each in hearings.items() if not model.weights[changed, h].any()}
         model = rival
 
@@ -96,19 +105,33 @@ def _doubt(
     near |= (dag | dag.T)[near].sum(axis=0) >= 2
     nodes, regressors = np.flatnonzero(near), np.flatnonzero(near[fitter.observed.owner])
     moments, wild = _without_wild_rows(design, regressors, len(nodes))
-    if not wild and evidence > DECISIVE:
+    margin = _margin(model, hidden, dag, near)
+    safe = DECISIVE if design.irregular else min(DECISIVE, margin + _PLAIN_DOUBT)
+    if not wild and evidence > safe:
         return None
-    saved, tight = _plain_saving(fitter, model, hidden, regressors, moments)
+    saved = _plain_saving(fitter, model, hidden, regressors, moments)
     if 0 < saved < _CURVED_MARGIN and len(regressors) > len(nodes):
         # Skewed noise bends relations against their direction, and such curves mislead.
         straight = Moments(moments.root[:, : len(nodes)], moments.rows)
-        if _plain_saving(fitter, model, hidden, nodes, straight)[0] <= 0:
+        if _plain_saving(fitter, model, hidden, nodes, straight) <= 0:
             return "it wins narrowly, and only if relations are taken as curved"
-    if saved > 0 and saved + evidence > (_BOTH_MARGINS_IF_TIGHT if tight else _BOTH_MARGINS):
+    if saved > 0 and saved + evidence > margin:
         return None
     if wild:
         return "without the outlying rows, edges among its children do about as well"
     return "its children could as well be a tightly connected group that act on each other"
+
+
+def _margin(model: Model, hidden: int, dag: np.ndarray, near: np.ndarray) -> float:
+    """Among many edges, some sets look by chance like the children of one weak cause.
+
+    It is as weak as the share of noise in its third best child, since two children prove nothing.
+    """
+    priced = dag.sum() / comb(max(len(dag), FEWEST_CHOICES), 2)
+    excess = dag[np.ix_(near, near)].sum() / comb(near.sum(), 2) - priced
+    noise_shares = model.noise / (model.noise + model.weights[:, hidden] ** 2)
+    weakness = np.sort(noise_shares)[FEWEST_CHILDREN - 1]
+    return _BOTH_MARGINS + weakness * np.interp(excess, [_LOOSE, _TIGHT], [0, _TIGHT_MARGIN])
 
 
 def _without_wild_rows(design: Design, regressors: np.ndarray, nodes: int) -> tuple[Moments, bool]:
@@ -125,11 +148,8 @@ def _without_wild_rows(design: Design, regressors: np.ndarray, nodes: int) -> tu
 
 def _plain_saving(
     fitter: Fitter, model: Model, hidden: int, regressors: np.ndarray, moments: Moments
-) -> tuple[float, bool]:
-    """Nats that the confounder saves under equation 5, among `regressors` alone.
-
-    Also whether it is a weak confounder in a tight group.
-    """
+) -> float:
+    """Nats that the confounder saves under equation 5, among `regressors` alone."""
     nodes = regressors[regressors < len(model.order)]
     owners = np.searchsorted(nodes, fitter.observed.owner[regressors[len(nodes) :]])
     observed = regressors_of(moments, len(nodes), owners)
@@ -142,9 +162,6 @@ def _plain_saving(
     local.polish(confounded, local.everywhere, STEPWISE)
     local.reorder(confounded, local.everywhere, kicks_for(confounded, local.everywhere))
     if not confounded.weights[:, -1].any():
-        return 0.0, False
-    squares = model.weights[:, hidden] ** 2
-    weak = (squares > _STRONG * (squares + model.noise)).sum() < FEWEST_CHILDREN
-    tight = bool(weak and observed_dag(confounded).sum() >= len(nodes))
+        return 0.0
     rival = local.without(confounded, weights.shape[1] - 1, zeal=4)
-    return local.length(rival) - local.length(confounded), tight
+    return local.length(rival) - local.length(confounded)

@@ -38,6 +38,16 @@ def regressors_of(
     return Regressors(vectors, gram, no_hidden, owner, owned, free_noise, rows, prices, True)
 
 
+def least_predictable_first(data: Regressors) -> np.ndarray:
+    """A first order for dense graphs, in which the others pin a late node down almost exactly."""
+    m = len(data.owned)
+    # With few rows they pin every node down, unless the regressions are damped.
+    damping = np.eye(m) * (1e-9 if data.rows > 2 * m else 0.3)
+    root = np.linalg.qr(np.vstack([data.vectors[:m].T, damping]), mode="r")
+    precisions = np.square(np.linalg.inv(root)).sum(axis=1)
+    return np.argsort(np.log(precisions).round(6), kind="stable")
+
+
 def shared_variance(moments: Moments) -> np.ndarray:
     """Each column's summed squared correlations: a first order, as effects gather signal."""
     return np.square(moments.standardised().covariance).sum(axis=0).round(9)

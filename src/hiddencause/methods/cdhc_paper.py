@@ -18,6 +18,7 @@ _ADDITIONS = (
     "learner",
     "more_seeds",
     "revisit",
+    "groups",
     "checks",
 )
 _PUBLISHED = dict.fromkeys(_ADDITIONS, False) | {"learner": lambda moments, _: ges(moments)}

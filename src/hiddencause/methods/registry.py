@@ -43,6 +43,7 @@ _CDHC_ADDITIONS = {
     "cdhc-paper+order": "the order search",
     "cdhc-paper+seeds": "more seeds",
     "cdhc-paper+revisit": "revisiting confounders",
+    "cdhc-paper+groups": "seeds from jointly refitted groups",
 }
 #: From the published method to the default, one addition at a time.
 ABLATION = ("cdhc-paper", *_CDHC_ADDITIONS, "cdhc")
