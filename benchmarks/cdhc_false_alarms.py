@@ -1,6 +1,6 @@
 """How often CDHC reports a confounder in tables that have none.
 
-    python benchmarks/cdhc_false_alarms.py [--tables 100] [--first 3000] [KIND ...]
+    python benchmarks/cdhc_false_alarms.py [--tables 100] [--first 9000] [KIND ...]
 
 Besides the suite's generators, it tries departures from the model that no generator has.
 """
@@ -52,6 +52,9 @@ CURVES = [np.square, np.abs, lambda x: np.sin(2 * x), lambda x: np.maximum(x, 0)
 KINDS = {
     **{name: generated(name) for name in ("sparse", "hubs", "standardised")},
     **{name: generated(name) for name in ("curved", "skewed", "modular")},
+    "strong-modules": generated("modular", weights=(0.3, 1)),
+    "small-modules": generated("modular", block_size=5, block_probability=0.8),
+    "full-modules": generated("modular", block_probability=0.8),
     "50-rows": generated("sparse", variables=20, rows=50),
     "100-rows": generated("sparse", rows=100),
     "wide": generated("sparse", variables=100, rows=60),
@@ -71,7 +74,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("kinds", nargs="*", default=list(KINDS))
     parser.add_argument("--tables", type=int, default=100)
-    parser.add_argument("--first", type=int, default=3000, help="lower numbers served for tuning")
+    parser.add_argument("--first", type=int, default=9000, help="lower numbers served for tuning")
     args = parser.parse_args()
     for kind in args.kinds:
         numbers = range(args.first, args.first + args.tables)

@@ -28,7 +28,7 @@ def against_flop():
     for method in (cdhc, flop):
         seconds(method, [simulate("sparse", 0).table])
     for generator, variables, count in CASES:
-        tables = [simulate(generator, 1000 + i, variables=variables).table for i in range(count)]
+        tables = [simulate(generator, 9000 + i, variables=variables).table for i in range(count)]
         ours, theirs = seconds(cdhc, tables), seconds(flop, tables)
         print(f"{generator} {variables}: {ours:.3f} s over {theirs:.3f} s = {ours / theirs:.2f}")
     one, two = (seconds(cdhc, tables, time.perf_counter, threads=threads) for threads in (1, 2))
