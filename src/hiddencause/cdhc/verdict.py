@@ -39,9 +39,9 @@ from hiddencause.learners.order_search import regressors_of
 
 #: A confounder must win under both prices, by this many nats in all.
 _BOTH_MARGINS = 8.0
-#: The margin rises, by up to the last number, as the share of the pairs near it that have an edge
-#: exceeds the share for which edges are priced by the first to the second.
-_LOOSE, _TIGHT, _TIGHT_MARGIN = 0.12, 0.42, 90.0
+#: The share of the pairs near it that may have an edge without raising the margin, unless the
+#: whole graph is denser. The margin then rises by up to 90 nats, over a further share of 0.3.
+_LOOSE, _TIGHTER, _TIGHT_MARGIN = 0.15, 0.3, 90.0
 #: On a regular table, the plain saving is hardly ever below minus this.
 _PLAIN_DOUBT = 10.0
 #: A smaller plain saving must be confirmed without curves.
@@ -128,10 +128,10 @@ def _margin(model: Model, hidden: int, dag: np.ndarray, near: np.ndarray) -> flo
     It is as weak as the share of noise in its third best child, since two children prove nothing.
     """
     priced = dag.sum() / comb(max(len(dag), FEWEST_CHOICES), 2)
-    excess = dag[np.ix_(near, near)].sum() / comb(near.sum(), 2) - priced
+    excess = dag[np.ix_(near, near)].sum() / comb(near.sum(), 2) - max(_LOOSE, priced)
     noise_shares = model.noise / (model.noise + model.weights[:, hidden] ** 2)
     weakness = np.sort(noise_shares)[FEWEST_CHILDREN - 1]
-    return _BOTH_MARGINS + weakness * np.interp(excess, [_LOOSE, _TIGHT], [0, _TIGHT_MARGIN])
+    return _BOTH_MARGINS + weakness * np.interp(excess, [0, _TIGHTER], [0, _TIGHT_MARGIN])
 
 
 def _without_wild_rows(design: Design, regressors: np.ndarray, nodes: int) -> tuple[Moments, bool]:
