@@ -6,6 +6,7 @@ Besides the suite's generators, it tries departures from the model that no gener
 """
 
 import argparse
+import logging
 
 import numpy as np
 import pandas as pd
@@ -76,6 +77,7 @@ if __name__ == "__main__":
     parser.add_argument("--tables", type=int, default=100)
     parser.add_argument("--first", type=int, default=9000, help="lower numbers served for tuning")
     args = parser.parse_args()
+    logging.disable(logging.WARNING)
     for kind in args.kinds:
         numbers = range(args.first, args.first + args.tables)
         alarms = [number for number in numbers if discover(KINDS[kind](number), 0).confounders]
