@@ -1,6 +1,6 @@
 """CDHC's mean F1 on the settings for which it has a target.
 
-python benchmarks/cdhc_accuracy.py [--tables 100] [--first 9000] [--without PART] [SETTING ...]
+python benchmarks/cdhc_accuracy.py [--tables 100] [--first 10000] [--without PART] [SETTING ...]
 
 `--without` switches off one field of `Variant`, such as `groups`. `--gene-networks FOLDER` adds the
 setting `genes`; see gene_networks.py for the files.
@@ -47,7 +47,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("settings", nargs="*", default=[*SETTINGS, "reged"])
     parser.add_argument("--tables", type=int, default=100)
-    parser.add_argument("--first", type=int, default=9000, help="lower numbers served for tuning")
+    parser.add_argument("--first", type=int, default=10000, help="lower numbers served for tuning")
     parser.add_argument("--without", action="append", default=[])
     parser.add_argument("--gene-networks")
     args = parser.parse_args()

@@ -1,6 +1,6 @@
 """How often CDHC reports a confounder in tables that have none.
 
-    python benchmarks/cdhc_false_alarms.py [--tables 100] [--first 9000] [KIND ...]
+    python benchmarks/cdhc_false_alarms.py [--tables 100] [--first 10000] [KIND ...]
 
 Besides the suite's generators, it tries departures from the model that no generator has.
 """
@@ -75,7 +75,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("kinds", nargs="*", default=list(KINDS))
     parser.add_argument("--tables", type=int, default=100)
-    parser.add_argument("--first", type=int, default=9000, help="lower numbers served for tuning")
+    parser.add_argument("--first", type=int, default=10000, help="lower numbers served for tuning")
     args = parser.parse_args()
     logging.disable(logging.WARNING)
     for kind in args.kinds:
