@@ -4,7 +4,7 @@ import sys
 from snakemake.utils import min_version
 
 from hiddencause.suite.job import job
-from hiddencause.suite.session import close_session, lock_results, open_session, plainly
+from hiddencause.suite.session import close_session, lock_results, open_session, plainly, stop_polling
 
 min_version("9.0")
 
@@ -35,6 +35,7 @@ include: "workflow/rules/report.smk"
 
 onstart:
     lock_results(wiring)
+    stop_polling(workflow)
 
 
 onsuccess:

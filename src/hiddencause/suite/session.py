@@ -60,6 +60,16 @@ def open_session(config: Mapping[str, Any], workflow: Any) -> Wiring:
     return Wiring(plan, words, uses_conda)
 
 
+def stop_polling(workflow: Any) -> None:
+    """Lift Snakemake's default of 100 jobs a second, which no run here comes near.
+
+    To keep a limit, its scheduler wakes once a second for every job that has ever finished.
+    """
+    limit = workflow.scheduling_settings.max_jobs_per_timespan
+    if limit and (limit.max_jobs, limit.timespan) == (100, 1):
+        workflow.scheduler.job_rate_limiter = None
+
+
 def _check_targets(plan: Plan) -> None:
     """Snakemake would take a misspelt study for a file, and tells a Snakefile of no target."""
     for target in map(str, get_argument_parser().parse_known_args()[0].targets or ()):
