@@ -12,9 +12,10 @@ def test_the_tutorial_runs_and_its_claims_hold(plants, tmp_path, monkeypatch):
     exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), session)
 
     result, edges = session["result"], session["edges"]
-    assert not result.confounders
-    assert {"bmi", "bp", "hdl", "glucose"} <= set(result.undecided[0].children)
-    assert 0.1 < result.stability.undecided[0].found < 0.9
+    assert {"bmi", "bp", "hdl", "glucose"} <= set(result.confounders[0].children)
+    assert 0.1 < result.stability.confounders[0].found < 0.5
     assert edges.stability.max() > 0.9 and edges.kind_stability.max() <= 0.8
-    assert ((edges.source == "progression") & (edges.kind == "-->")).any()
+    assert (
+        (edges.source == "bp") & edges.target.isin(["age", "sex"]) & (edges.kind == "-->")
+    ).any()
     assert session["by_site"].round(1).to_dict() == {"east": 0.6, "west": -0.5}
