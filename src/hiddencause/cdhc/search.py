@@ -6,9 +6,7 @@ from hiddencause.cdhc.fitter import Fitter, kicks_for, with_other_parents
 from hiddencause.cdhc.model import Model, confounders_of, copy_of
 from hiddencause.cdhc.refit import FORCING, SWAPPING, neighbourhood
 from hiddencause.cdhc.screening import IMPROVEMENT, Screen, shrunk, sprout
-from hiddencause.cdhc.seeds import (
-    Seed,
-)
+from hiddencause.cdhc.seeds import Seed
 from hiddencause.cdhc.waves import Wave, waves
 from hiddencause.learners.order_search import least_predictable_first
 
