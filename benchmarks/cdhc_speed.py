@@ -12,7 +12,8 @@ from collections import Counter
 
 from hiddencause.datasets.reged import DIAGNOSIS, whole_reged
 from hiddencause.datasets.synthetic import simulate
-from hiddencause.methods import cdhc, flop
+from hiddencause.methods import cdhc
+from hiddencause.rivals import flop
 
 CASES = [("sparse", 50, 30), ("hubs", 50, 30), ("dense", 50, 8), ("sparse", 200, 8)]
 

@@ -31,16 +31,16 @@ from tqdm import tqdm
 
 import hiddencause
 from hiddencause.datasets.synthetic import simulate
-from hiddencause.methods import flop
 from hiddencause.methods.registry import METHODS
 from hiddencause.metrics.decision_rate import decision_rate
 from hiddencause.network import Network
 from hiddencause.noisy_or.reading import read_experiments
 from hiddencause.noisy_or.simulation import HiddenCauses, as_table, run_experiments
+from hiddencause.rivals import flop
+from hiddencause.suite.execution.noisy_or_studies import answer_with
+from hiddencause.suite.execution.runner import warm_up_table
+from hiddencause.suite.figures.rendering import render, save_pictures
 from hiddencause.suite.job import run_job
-from hiddencause.suite.noisy_or import answer_with
-from hiddencause.suite.rendering import render, save_pictures
-from hiddencause.suite.runner import warm_up_table
 from hiddencause.tables.reading import read_table
 
 SCALES = {"small": 1, "large": 10}

@@ -22,7 +22,7 @@ from hiddencause.noisy_or.likelihood import Expectation, Likelihood
 from hiddencause.noisy_or.model import NoisyOr
 from hiddencause.noisy_or.simulation import HiddenCauses, InteractiveOr, run_experiments
 from hiddencause.noisy_or.transforms import reorder, silence_table, state_values
-from hiddencause.suite.noisy_or import answer_with, link_errors
+from hiddencause.suite.execution.noisy_or_studies import answer_with, link_errors
 
 ROWS = 10_000
 

@@ -24,12 +24,12 @@ from hiddencause.learners.least_squares import bic
 from hiddencause.learners.moments import Moments
 from hiddencause.learners.notears import THRESHOLD, notears_weights, pruned
 from hiddencause.learners.quasi_newton import minimise, minimise_by_l_bfgs_b
-from hiddencause.methods.dcd import default_restarts
 from hiddencause.methods.registry import find_method
 from hiddencause.metrics.scores import score
-from hiddencause.rivals.admg import fit_admg
-from hiddencause.rivals.dcd import dcd
-from hiddencause.rivals.three_off_two import three_off_two
+from hiddencause.rivals.dcd import default_restarts
+from hiddencause.rivals.dcd.admg import fit_admg
+from hiddencause.rivals.dcd.optimisation import dcd
+from hiddencause.rivals.three_off_two.search import three_off_two
 
 CONFTEST = Path(__file__).parent.parent / "tests/rivals/conftest.py"
 ORIGINALS = runpy.run_path(str(CONFTEST))["read_originals"]()

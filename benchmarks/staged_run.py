@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 from scoring import half_right
 
+from hiddencause.suite.config.settings import load_settings
 from hiddencause.suite.job import run_job
-from hiddencause.suite.plan import Plan
-from hiddencause.suite.settings import load_settings
-from hiddencause.suite.study import FORMAT_VERSION, Part
+from hiddencause.suite.planning.plan import Plan
+from hiddencause.suite.planning.study import FORMAT_VERSION, Part
 from hiddencause.suite.wiring import Wiring
 
 

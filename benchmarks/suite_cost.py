@@ -16,9 +16,9 @@ from pathlib import Path
 import pandas as pd
 
 from hiddencause.datasets.recipes import GENERATORS, SIZES
-from hiddencause.suite.plan import Plan
-from hiddencause.suite.score_files import read_scores
-from hiddencause.suite.settings import load_settings
+from hiddencause.suite.config.settings import load_settings
+from hiddencause.suite.planning.plan import Plan
+from hiddencause.suite.scores.files import read_scores
 
 KIND = ["method", "generator", *SIZES]
 

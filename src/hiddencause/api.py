@@ -10,7 +10,7 @@ import pandas as pd
 from pandas.api.types import is_list_like
 
 from hiddencause.errors import InputError
-from hiddencause.fitting import check_settings, fit
+from hiddencause.methods.fitting import check_settings, fit
 from hiddencause.methods.registry import find_method
 from hiddencause.result import Result
 from hiddencause.stability import measure_stability

@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from hiddencause import exports
 from hiddencause.errors import InputError
-from hiddencause.naming import hidden_names
 from hiddencause.network import Confounder, Network
+from hiddencause.output import exports
+from hiddencause.output.naming import hidden_names
+from hiddencause.output.summary import summarise
 from hiddencause.stability import Stability
-from hiddencause.summary import summarise
 
 if TYPE_CHECKING:
     import networkx
@@ -108,7 +108,7 @@ class Result:
         """Draw the network on `ax`, or on a new pyplot figure of a fitting size."""
         from matplotlib import pyplot
 
-        from hiddencause.drawing import draw, picture
+        from hiddencause.output.drawing import draw, picture
 
         if ax is None:
             return picture(self.network, pyplot.figure)
@@ -117,7 +117,7 @@ class Result:
 
     def save_plot(self, path: str | Path) -> None:
         """Write the picture as .png, .pdf, .svg or .jpg."""
-        from hiddencause.drawing import picture
+        from hiddencause.output.drawing import picture
 
         with exports.writing(path, exports.PICTURE_SUFFIXES, self.source) as file:
             picture(self.network).savefig(file, dpi=150)
@@ -139,7 +139,7 @@ class Result:
 
     def _repr_html_(self) -> str:
         """A notebook shows the picture above the summary."""
-        from hiddencause.drawing import picture
+        from hiddencause.output.drawing import picture
 
         image = io.BytesIO()
         picture(self.network).savefig(image, format="png", dpi=100)

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hiddencause.canonical import standard_scores
 from hiddencause.errors import InputError
 from hiddencause.network import DIRECTED_KINDS, Confounder, Edge, Network
+from hiddencause.tables.column_order import standard_scores
 
 logger = logging.getLogger(__name__)
 

@@ -12,11 +12,11 @@ from matplotlib.text import Text
 from hiddencause.datasets.recipes import SIZES, find_recipe
 from hiddencause.datasets.synthetic import simulate
 from hiddencause.errors import InputError
-from hiddencause.figures import theme
-from hiddencause.figures.contract import Runs
 from hiddencause.methods import registry
 from hiddencause.metrics.scores import score
 from hiddencause.network import Confounder, Network
+from hiddencause.suite.figures import theme
+from hiddencause.suite.figures.contract import Runs
 
 AWKWARD = r"_my $\method^$"
 SMALL = {"variables": 10, "rows": 20, "children": 3}
@@ -72,7 +72,7 @@ def make_runs(variants, methods, count=3, **options):
 
 
 def render(target, runs):
-    return import_module(f"hiddencause.figures.{target}").figure(runs)
+    return import_module(f"hiddencause.suite.figures.studies.{target}").figure(runs)
 
 
 def drawn_texts(figure):

@@ -6,9 +6,9 @@ import pytest
 from baycomp import SignedRankTest
 from scipy.stats import sem
 
+from hiddencause.metrics.aggregation import finished_by_all, method_curve, shared_runs, summarise
 from hiddencause.metrics.decision_rate import at_fractions, decision_rate
 from hiddencause.metrics.signed_rank import largest_shares, posterior
-from hiddencause.metrics.summary import finished_by_all, method_curve, shared_runs, summarise
 
 
 def test_decision_rate_is_the_running_mean_by_confidence():

@@ -21,7 +21,7 @@ from hiddencause.noisy_or.simulation import (
     run_experiments,
     single_interventions,
 )
-from hiddencause.suite.noisy_or import link_errors
+from hiddencause.suite.execution.noisy_or_studies import link_errors
 
 
 def drawn(size, seed, rows=10_000, design=None):

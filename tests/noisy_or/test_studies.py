@@ -4,10 +4,10 @@ from importlib import import_module
 
 import pytest
 
-from hiddencause.figures.contract import Runs
-from hiddencause.suite.noisy_or import run_batch
-from hiddencause.suite.noisy_or_settings import NoisyOrSettings
-from hiddencause.suite.score_files import read_scores
+from hiddencause.suite.config.noisy_or_settings import NoisyOrSettings
+from hiddencause.suite.execution.noisy_or_studies import run_batch
+from hiddencause.suite.figures.contract import Runs
+from hiddencause.suite.scores.files import read_scores
 
 
 def run(tmp_path, study, numbers, timeout=60, **sizes):
@@ -16,7 +16,9 @@ def run(tmp_path, study, numbers, timeout=60, **sizes):
 
 
 def drawn_means(study, scores, metric, by):
-    rendered = import_module(f"hiddencause.figures.noisy_or_{study}").figure(Runs(scores))
+    rendered = import_module(f"hiddencause.suite.figures.studies.noisy_or_{study}").figure(
+        Runs(scores)
+    )
     assert "No run failed" in rendered.caption
     return rendered.numbers.query("metric == @metric").set_index(by)["mean"]
 
@@ -53,7 +55,9 @@ def test_a_model_does_not_depend_on_its_batch(tmp_path):
 
 
 def test_a_failed_run_is_a_row_scored_as_no_links(tmp_path, monkeypatch):
-    monkeypatch.setattr("hiddencause.suite.noisy_or._load", lambda: lambda *arguments: 1 / 0)
+    monkeypatch.setattr(
+        "hiddencause.suite.execution.noisy_or_studies._load", lambda: lambda *arguments: 1 / 0
+    )
     scores = run(tmp_path, "accuracy", [0, 1], variables=4, rows=[50])
     assert set(scores["status"]) == {"error"}
     assert scores["missing_links"].tolist() == scores["true_links"].tolist()

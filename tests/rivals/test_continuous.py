@@ -11,9 +11,9 @@ from hiddencause.learners.acyclicity import weighted_walks, without_cycles
 from hiddencause.learners.moments import Moments
 from hiddencause.learners.notears import notears, notears_weights, pruned, score
 from hiddencause.learners.quasi_newton import minimise, minimise_by_l_bfgs_b
-from hiddencause.methods.dcd import default_restarts
-from hiddencause.rivals import dcd
-from hiddencause.rivals.admg import fit_admg
+from hiddencause.rivals.dcd import default_restarts
+from hiddencause.rivals.dcd import optimisation as dcd
+from hiddencause.rivals.dcd.admg import fit_admg
 
 SMALL = [f"sparse-m{size}-{number}" for size in (6, 10) for number in (1, 2, 3)]
 LARGE = ["sparse-m20-1", "sparse-m20-2", "sparse-m20-3", "sparse-m50-1"]

@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 from hiddencause.datasets.synthetic import simulate
 from hiddencause.learners.least_squares import unit_columns
 from hiddencause.learners.moments import Moments
-from hiddencause.methods import gfci
-from hiddencause.rivals.fci_rules import pag_of
-from hiddencause.rivals.gfci import _separating_set
+from hiddencause.rivals import gfci
+from hiddencause.rivals.gfci.fci_rules import pag_of
+from hiddencause.rivals.gfci.pag import _separating_set
 from hiddencause.rivals.marks import HEAD, TAIL, network_of_marks
-from hiddencause.rivals.three_off_two import three_off_two
+from hiddencause.rivals.three_off_two.search import three_off_two
 
 seeded = settings(derandomize=True, deadline=None, max_examples=40)
 seeds = st.integers(0, 10**6)

@@ -124,7 +124,7 @@ def test_a_bad_setting_is_named(name, params, collider):
 
 
 def test_missing_packages_say_how_to_get_them(monkeypatch, collider):
-    monkeypatch.delitem(sys.modules, "hiddencause.methods.cdt", raising=False)
+    monkeypatch.delitem(sys.modules, "hiddencause.rivals.cdt", raising=False)
     monkeypatch.setitem(sys.modules, "cdt", None)
     monkeypatch.setitem(sys.modules, "tetrad_port", None)
     with pytest.raises(InputError, match=r"pip install .*\[cdt\]"):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from hiddencause.suite.score_files import read_scores
+from hiddencause.suite.scores.files import read_scores
 
 TINY = {"generator": "sparse", "variables": 6, "children": 3, "rows": 60, "count": 2}
 

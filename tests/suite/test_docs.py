@@ -12,7 +12,7 @@ import yaml
 from hiddencause.datasets.download import FOLDER_VARIABLE
 from hiddencause.datasets.synthetic import simulate
 from hiddencause.network import Network
-from hiddencause.suite.settings import ExtraMethod, Settings, load_settings
+from hiddencause.suite.config.settings import ExtraMethod, Settings, load_settings
 
 DOCS = Path(__file__).parents[2] / "docs"
 PAGES = ("suite.md", "adding-a-method.md", "cluster.md")

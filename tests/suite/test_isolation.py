@@ -7,7 +7,7 @@ import time
 import psutil
 import pytest
 
-from hiddencause.suite.isolation import Worker
+from hiddencause.suite.execution.isolation import Worker
 
 
 def execute(code):
@@ -93,7 +93,7 @@ def test_even_detached_processes_end_with_the_worker():
 def test_the_worker_ends_when_its_parent_is_killed():
     script = (
         "import os, time\n"
-        "from hiddencause.suite.isolation import Worker\n"
+        "from hiddencause.suite.execution.isolation import Worker\n"
         "worker = Worker(lambda: eval, 60, 1e5)\n"
         "print(worker.call('__import__(\"os\").getpid()').value, flush=True)\n"
         "worker.call('__import__(\"time\").sleep(60)')\n"

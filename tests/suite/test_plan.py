@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from hiddencause.errors import InputError
 from hiddencause.methods.registry import METHODS
-from hiddencause.suite.plan import Plan
-from hiddencause.suite.settings import PRESETS, load_settings
-from hiddencause.suite.study import Series
+from hiddencause.suite.config.settings import PRESETS, load_settings
+from hiddencause.suite.planning.plan import Plan
+from hiddencause.suite.planning.study import Series
 from hiddencause.suite.wiring import Wiring
 
 

@@ -7,7 +7,7 @@ import subprocess
 import pandas as pd
 import pytest
 
-from hiddencause.suite.leaderboard import leaderboard
+from hiddencause.suite.scores.leaderboard import leaderboard
 
 NAME = "<img src=x onerror=document.title='hacked'>$a_$"
 ERROR = "</td><script>document.title='hacked'</script>"

@@ -8,10 +8,10 @@ import pandas as pd
 import pytest
 
 from hiddencause.network import Confounder, Edge
-from hiddencause.suite.entrant import Entrant
-from hiddencause.suite.isolation import Outcome
-from hiddencause.suite.runner import Runner, checked
-from hiddencause.suite.worker import InvalidAnswer, to_json
+from hiddencause.suite.execution.isolation import Outcome
+from hiddencause.suite.execution.runner import Runner, checked
+from hiddencause.suite.execution.worker import InvalidAnswer, to_json
+from hiddencause.suite.planning.method_spec import Entrant
 
 COLUMNS = ["lexA", "X1", "c", "d"]
 TABLE = pd.DataFrame(np.random.default_rng(0).normal(size=(9, 4)), list("abcdefghi"), COLUMNS)

@@ -6,7 +6,7 @@ import pytest
 
 from hiddencause.cli import main
 from hiddencause.errors import InputError
-from hiddencause.suite.publishing import publish
+from hiddencause.suite.report.publishing import publish
 
 
 @pytest.mark.parametrize("content", [None, "targets: [sos\n", "- a list\n"])

@@ -13,7 +13,7 @@ import pytest
 
 from hiddencause.cli import main
 from hiddencause.datasets.synthetic import simulate
-from hiddencause.suite.score_files import read_scores
+from hiddencause.suite.scores.files import read_scores
 
 GUESS = "return {'edges': [('X1', f'X{2 + seed % 4}')], 'confidence': table.X1.mean()}"
 AFTER_RUNS = {

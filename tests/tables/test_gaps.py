@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from hiddencause.datasets.synthetic import simulate
 from hiddencause.errors import InputError
-from hiddencause.gaps import complete
+from hiddencause.tables.gaps import complete
 
 
 def with_gaps(values, share, seed=0):

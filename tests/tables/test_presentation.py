@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 from hiddencause.datasets.synthetic import simulate
-from hiddencause.drawing import MAX_DRAWN, picture
 from hiddencause.network import Confounder, Edge, Network
+from hiddencause.output.drawing import MAX_DRAWN, picture
 from hiddencause.result import Result
 from hiddencause.stability import tally
 

@@ -24,7 +24,7 @@ rule noisy_or_gather:
         f"{RESULTS}/scores/noisy_or_{{name,accuracy|scaling|robustness}}.csv",
     params:
         job=lambda wildcards, input: job(
-            "hiddencause.suite.score_files:gather_scores", files=list(input)
+            "hiddencause.suite.scores.files:gather_scores", files=list(input)
         ),
     resources:
         mem_mb=1000,

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hiddencause.compiled import inner_kernel, reordered_kernel
 from hiddencause.learners.regression import Regressors, add_multiple, assign, dot
+from hiddencause.numerics.compiled import inner_kernel, reordered_kernel
 
 #: Nats that a step must save.
 _PROGRESS = 0.1

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hiddencause.compiled import reordered_kernel
+from hiddencause.numerics.compiled import reordered_kernel
 
 _OUTER_KNOTS = np.array([0.02, 0.12, 0.27, 0.42])
 _MOST_CURVES = 2

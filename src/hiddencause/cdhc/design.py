@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hiddencause.canonical import column_order
 from hiddencause.cdhc.curves import find_curves
 from hiddencause.cdhc.outliers import tame_rows
 from hiddencause.cdhc.scales import columns_to_rank, normal_scores
-from hiddencause.copies import original_rows
 from hiddencause.errors import InputError
 from hiddencause.learners.moments import Moments
 from hiddencause.learners.order_search import shared_variance
+from hiddencause.tables.column_order import column_order
+from hiddencause.tables.copies import original_rows
 
 #: The shape of the columns is judged on this many rows at most. Where they are not linear, the
 #: table also counts as no longer: more rows would only magnify what the remedies leave over.
@@ -55,7 +55,7 @@ def prepare(values: np.ndarray, checks: bool) -> Design:
         for column in np.flatnonzero(ranked):
             values[:, column] = _ranked_in_units(values[:, column])
     if np.isnan(values).any():
-        from hiddencause.gaps import complete
+        from hiddencause.tables.gaps import complete
 
         values, rows = complete(values)
     # Once any row is left out, the moments are those of the sample.

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hiddencause.compiled import inlined_kernel, inner_kernel, kernel, reordered_kernel
 from hiddencause.learners.families import Families, family_of, parents_of
 from hiddencause.learners.regression import Regressors, add_multiple, assign, dot, regress
 from hiddencause.learners.reinsertion import place_nodes
+from hiddencause.numerics.compiled import inlined_kernel, inner_kernel, kernel, reordered_kernel
 
 
 class Model(NamedTuple):

@@ -11,10 +11,10 @@ from hiddencause.cdhc.model import (
     standardise_hidden,
 )
 from hiddencause.cdhc.refit import FROZEN, STEPWISE, refit, withdraw
-from hiddencause.compiled import inner_kernel, kernel
 from hiddencause.learners.families import Families, family_of
 from hiddencause.learners.regression import add_multiple, assign, dot
 from hiddencause.learners.reinsertion import place_nodes
+from hiddencause.numerics.compiled import inner_kernel, kernel
 
 #: An edge inside a seed is taken as real if losing it multiplies the noise variance by this much.
 _INDISPENSABLE = 30.0

@@ -7,7 +7,6 @@ marginal likelihood exactly in that node's parameters.
 import numpy as np
 
 from hiddencause.cdhc.model import Model, first_hidden, measure, set_row, standardise_hidden
-from hiddencause.compiled import inner_kernel, kernel
 from hiddencause.learners.families import (
     TIE,
     Families,
@@ -17,6 +16,7 @@ from hiddencause.learners.families import (
     toggled,
 )
 from hiddencause.learners.regression import assign
+from hiddencause.numerics.compiled import inner_kernel, kernel
 
 #: A position after every node: stepwise selection neither adds nor drops such a regressor.
 FROZEN = 1 << 40

@@ -6,7 +6,7 @@ from typing import TypeVar
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from hiddencause.compiled import reordered_kernel
+from hiddencause.numerics.compiled import reordered_kernel
 
 Model = TypeVar("Model")
 

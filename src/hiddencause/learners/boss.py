@@ -6,7 +6,6 @@ grown from nothing each time, and there are no restarts.
 
 import numpy as np
 
-from hiddencause.compiled import kernel
 from hiddencause.learners.least_squares import (
     NEGLIGIBLE,
     gather,
@@ -16,6 +15,7 @@ from hiddencause.learners.least_squares import (
     variances_without,
 )
 from hiddencause.learners.moments import Moments
+from hiddencause.numerics.compiled import kernel
 
 _TIE = 1e-6
 

@@ -5,7 +5,7 @@ Graphs are boolean matrices indexed [cause, effect]; an undirected edge is both 
 
 import numpy as np
 
-from hiddencause.compiled import kernel
+from hiddencause.numerics.compiled import kernel
 
 
 def cpdag(dag: np.ndarray) -> np.ndarray:

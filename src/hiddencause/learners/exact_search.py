@@ -5,8 +5,8 @@ Sets of variables are bit masks.
 
 import numpy as np
 
-from hiddencause.compiled import kernel
 from hiddencause.learners.least_squares import NEGLIGIBLE, inner, project_out
+from hiddencause.numerics.compiled import kernel
 
 #: Keeps rounding from choosing among equivalent DAGs.
 _TIE = 1e-9

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hiddencause.compiled import inlined_kernel, inner_kernel
 from hiddencause.learners.regression import Fit, Regressors, assign, new_fit, rate_changes, regress
+from hiddencause.numerics.compiled import inlined_kernel, inner_kernel
 
 #: Code lengths this close are ties, so that rounding never decides between equivalent graphs.
 TIE = 1e-3

@@ -13,10 +13,10 @@ from itertools import islice
 
 import numpy as np
 
-from hiddencause.compiled import kernel
 from hiddencause.learners.equivalence import cpdag, extend
 from hiddencause.learners.least_squares import unit_columns, variances_with, variances_without
 from hiddencause.learners.moments import Moments
+from hiddencause.numerics.compiled import kernel
 
 #: Cliques tried around one node. All are tried up to 9 mutually adjacent undirected neighbours.
 MAX_CLIQUES = 512

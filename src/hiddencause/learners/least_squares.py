@@ -5,8 +5,8 @@
 
 import numpy as np
 
-from hiddencause.compiled import inner_kernel, reordered_kernel
 from hiddencause.learners.moments import Moments
+from hiddencause.numerics.compiled import inner_kernel, reordered_kernel
 
 #: A residual variance below this is rounding error.
 NEGLIGIBLE = 1e-26

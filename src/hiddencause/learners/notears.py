@@ -8,10 +8,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from hiddencause.compiled import reordered_kernel
 from hiddencause.learners.acyclicity import augmented_lagrangian, weighted_walks, without_cycles
 from hiddencause.learners.moments import Moments
 from hiddencause.learners.quasi_newton import Objective, minimise
+from hiddencause.numerics.compiled import reordered_kernel
 
 L1 = 0.1
 THRESHOLD = 0.3

@@ -10,8 +10,8 @@ from collections.abc import Callable
 import numpy as np
 from scipy import optimize
 
-from hiddencause.compiled import reordered_kernel
 from hiddencause.learners.least_squares import inner
+from hiddencause.numerics.compiled import reordered_kernel
 
 #: From a point to the smooth part's value, gradient and a positive estimate of its curvatures.
 Objective = Callable[[np.ndarray], tuple[float, np.ndarray, np.ndarray]]

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hiddencause.compiled import inner_kernel
+from hiddencause.numerics.compiled import inner_kernel
 
 #: A column keeps less than this share of its variance only through rounding.
 COLLINEAR = 1e-15

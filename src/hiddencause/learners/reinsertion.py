@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hiddencause.compiled import inlined_kernel, inner_kernel, kernel
 from hiddencause.learners.families import (
     TIE,
     Families,
@@ -20,6 +19,7 @@ from hiddencause.learners.families import (
     toggled,
 )
 from hiddencause.learners.regression import Regressors
+from hiddencause.numerics.compiled import inlined_kernel, inner_kernel, kernel
 
 #: A node slides no further once that has lengthened the code by this many nats.
 _HOPELESS = 50.0

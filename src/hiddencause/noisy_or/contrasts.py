@@ -6,10 +6,10 @@ from statistics import NormalDist
 
 import numpy as np
 
-from hiddencause.compiled import kernel
 from hiddencause.errors import InputError
 from hiddencause.noisy_or.experiments import NOBODY, Experiments
 from hiddencause.noisy_or.model import Graph
+from hiddencause.numerics.compiled import kernel
 
 #: Contrasts stop here: behind a link that always fires, the disturbance could never be seen.
 MAX_POWER = 0.99

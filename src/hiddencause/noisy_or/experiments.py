@@ -8,8 +8,8 @@ from typing import Self
 import numpy as np
 from numba import uint64
 
-from hiddencause.compiled import kernel
 from hiddencause.noisy_or.transforms import state_values
+from hiddencause.numerics.compiled import kernel
 
 NOBODY = np.empty(0, dtype=np.intp)
 #: Two randomised columns this many standard errors from independence did not get separate coins.

@@ -9,10 +9,10 @@ from collections.abc import Iterator
 import numpy as np
 from numba import uint64
 
-from hiddencause.compiled import kernel
 from hiddencause.noisy_or.likelihood import Likelihood
 from hiddencause.noisy_or.model import NoisyOr
 from hiddencause.noisy_or.transforms import mix_bits, reorder
+from hiddencause.numerics.compiled import kernel
 
 _ROWS_AT_ONCE = 8192
 #: An absent link is given this strength, as its score is a limit of 0/0.

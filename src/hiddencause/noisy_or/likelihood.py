@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from numba import uint64
 
-from hiddencause.compiled import kernel, reordered_kernel
 from hiddencause.noisy_or.experiments import Experiments
 from hiddencause.noisy_or.transforms import forward_step, silence_table
+from hiddencause.numerics.compiled import kernel, reordered_kernel
 
 logger = logging.getLogger(__name__)
 

@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from hiddencause.drawing import draw, picture
 from hiddencause.network import Edge, Network
+from hiddencause.output.drawing import draw, picture
 
 _ON: Any = {"color": "#0072B2", "linestyle": "-"}
 _OFF: Any = {"color": "#D55E00", "linestyle": "-."}

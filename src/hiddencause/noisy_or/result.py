@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
-from hiddencause import exports
 from hiddencause.errors import InputError
 from hiddencause.noisy_or.adequacy import Adequacy
 from hiddencause.noisy_or.conditioning import id_disturbances
@@ -20,6 +19,7 @@ from hiddencause.noisy_or.model import NoisyOr
 from hiddencause.noisy_or.reading import find_variable, truth_value
 from hiddencause.noisy_or.summary import summarise
 from hiddencause.noisy_or.transforms import require_table_fits
+from hiddencause.output import exports
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -12,8 +12,8 @@ from collections.abc import Sequence
 import numpy as np
 from numba import uint64
 
-from hiddencause.compiled import kernel
 from hiddencause.errors import InputError
+from hiddencause.numerics.compiled import kernel
 
 #: Fitting keeps about 2n tables of 2ⁿ doubles, which is 1.5 GB at this size.
 MAX_TABLE_VARIABLES = 22

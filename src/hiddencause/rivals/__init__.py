@@ -1,1 +1,1 @@
-"""Rival methods that allow for hidden variables, written from their papers."""
+"""The rival methods. Each module or package has `discover(table, seed)`."""

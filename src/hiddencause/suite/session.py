@@ -13,9 +13,9 @@ from typing import Any, TypeVar, cast
 from snakemake.cli import get_argument_parser
 
 from hiddencause.errors import InputError, unknown
+from hiddencause.suite.config.settings import load_settings
 from hiddencause.suite.job import job, run_job
-from hiddencause.suite.plan import Plan
-from hiddencause.suite.settings import load_settings
+from hiddencause.suite.planning.plan import Plan
 from hiddencause.suite.wiring import Wiring
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -110,4 +110,4 @@ def _gather_existing_scores(wiring: Wiring) -> None:
     gathered = wiring.plan.results / "scores.csv"
     written = gathered.stat().st_mtime if gathered.exists() else 0
     if any(Path(file).stat().st_mtime > written for file in files):
-        run_job(job("hiddencause.suite.score_files:gather_scores", files=files), [gathered])
+        run_job(job("hiddencause.suite.scores.files:gather_scores", files=files), [gathered])

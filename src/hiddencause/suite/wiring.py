@@ -14,8 +14,8 @@ from typing import Any
 from hiddencause.errors import InputError
 from hiddencause.sources import fingerprint
 from hiddencause.suite.job import job
-from hiddencause.suite.lineup import Entry, digest, library_versions
-from hiddencause.suite.plan import Plan
+from hiddencause.suite.planning.methods import Entry, digest, library_versions
+from hiddencause.suite.planning.plan import Plan
 
 _SUITE = "hiddencause.suite"
 #: The entrant holds its own hash, and an edit to the runner should not redo days of runs.
@@ -38,15 +38,15 @@ class Wiring:
     def prepare(self, wildcards: Any) -> str:
         if published := self.plan.sources[wildcards.collection].published:
             code = f"{fingerprint(f'hiddencause.datasets.{published}')} {library_versions()}"
-            return job(f"{_SUITE}.published_data:prepare_published", code, published=published)
+            return job(f"{_SUITE}.data.published:prepare_published", code, published=published)
         table, truth = self.own_files(wildcards)
-        name, module = wildcards.collection, f"{_SUITE}.own_data"
+        name, module = wildcards.collection, f"{_SUITE}.data.own"
         code = f"{fingerprint(module)} {library_versions()}"
         return job(f"{module}:prepare_own", code, name=name, table=table, truth=truth)
 
     def warm_up(self, wildcards: Any) -> str:
         entrant = vars(self._entry(wildcards).entrant)
-        return job(f"{_SUITE}.batches:warm_up", _NO_CODE, entrant=entrant)
+        return job(f"{_SUITE}.execution.batches:warm_up", _NO_CODE, entrant=entrant)
 
     def _entry(self, wildcards: Any) -> Entry:
         return self.plan.entries[wildcards.method]
@@ -74,7 +74,7 @@ class Wiring:
         if entrant.kind == "answers":
             code += _folder_hash(Path(entrant.target, wildcards.collection))
         return job(
-            f"{_SUITE}.batches:run_batch",
+            f"{_SUITE}.execution.batches:run_batch",
             code,
             entrant=vars(entrant),
             collection=vars(collection),
@@ -99,16 +99,16 @@ class Wiring:
 
     def score(self, wildcards: Any) -> str:
         parts = [asdict(part) for part in self.plan.parts(wildcards.study)]
-        return job(f"{_SUITE}.scoring:score_study", study=wildcards.study, parts=parts)
+        return job(f"{_SUITE}.scores.scoring:score_study", study=wildcards.study, parts=parts)
 
     def draw(self, wildcards: Any) -> str:
         return self._draw(wildcards.study)
 
     def _draw(self, study: str) -> str:
-        module = f"hiddencause.figures.{self.plan.studies[study].figure}"
+        module = f"hiddencause.suite.figures.studies.{self.plan.studies[study].figure}"
         return job(
-            f"{_SUITE}.rendering:draw_figure",
-            code=fingerprint(f"{_SUITE}.rendering") + fingerprint(module),
+            f"{_SUITE}.figures.rendering:draw_figure",
+            code=fingerprint(f"{_SUITE}.figures.rendering") + fingerprint(module),
             module=module,
             scores=self.scores_of(study),
             parts=[asdict(part) for part in self.plan.parts(study)],
@@ -143,14 +143,14 @@ class Wiring:
         # Snakemake skips the report's own checks once an `ancient` input is to be remade, so a
         # changed figure must reach the report by way of this job.
         figures = digest(self._draw(study).encode() for study in self.plan.targets)
-        code = fingerprint(f"{_SUITE}.score_files") + figures
-        return job(f"{_SUITE}.score_files:gather_scores", code, files=self.all_scores(wildcards))
+        code = fingerprint(f"{_SUITE}.scores.files") + figures
+        return job(f"{_SUITE}.scores.files:gather_scores", code, files=self.all_scores(wildcards))
 
     def report(self, wildcards: Any) -> str:
-        template = Path(__file__).with_name("report.html.j2").read_bytes()
+        template = (Path(__file__).parent / "report/report.html.j2").read_bytes()
         return job(
-            f"{_SUITE}.report:write_report",
-            code=fingerprint(f"{_SUITE}.report") + digest([template]),
+            f"{_SUITE}.report.page:write_report",
+            code=fingerprint(f"{_SUITE}.report.page") + digest([template]),
             results=str(self.plan.results),
             studies=self.plan.targets,
             left_out=self.plan.left_out,

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from hiddencause.copies import original_rows
 from hiddencause.errors import InputError
+from hiddencause.tables.copies import original_rows
 from hiddencause.tables.phrases import counted, listed, quoted
 from hiddencause.tables.precision import ARITHMETIC_ERROR
 from hiddencause.tables.relations import Relation, find_relations

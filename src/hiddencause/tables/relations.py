@@ -11,7 +11,7 @@ from itertools import islice
 
 import numpy as np
 
-from hiddencause.canonical import standard_scores
+from hiddencause.tables.column_order import standard_scores
 from hiddencause.tables.precision import ARITHMETIC_ERROR, rounding_error
 
 _MOST_REPORTED = 6

@@ -1,0 +1,90 @@
+"""`hiddencause discover`: the graph and hidden common causes of one table."""
+
+import argparse
+import json
+import logging
+from pathlib import Path
+from typing import Any
+
+from hiddencause.errors import InputError
+
+logger = logging.getLogger(__name__)
+
+
+def add_command(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
+    summary = "find the causal graph of a table and its hidden common causes"
+    parser = subparsers.add_parser("discover", help=summary, description=summary)
+    parser.set_defaults(run=run)
+
+    add = parser.add_argument_group("input").add_argument
+    add("table", metavar="TABLE", help="CSV, TSV, Excel or Parquet, with one sample in each row")
+    add(
+        "--drop",
+        metavar="NAME",
+        action="append",
+        default=[],
+        help="leave a column out (repeatable)",
+    )
+    add("--sheet", metavar="NAME", help="the sheet of a workbook (default: the largest)")
+    add("--transpose", action="store_true", help="the rows are variables and the columns samples")
+
+    add = parser.add_argument_group("method").add_argument
+    add("--method", default="cdhc", help="one that `hiddencause methods` lists (default: cdhc)")
+    add(
+        "--set",
+        metavar="NAME=VALUE",
+        action="append",
+        default=[],
+        type=_setting,
+        help="a setting of the method, such as equal_noise=true (repeatable)",
+    )
+    add("--seed", metavar="N", type=int, default=0, help="(default: 0)")
+    add("--bootstrap", metavar="N", type=int, default=0, help="refit N resamples, for stability")
+    add("--jobs", metavar="N", type=int, help="processes for the resamples (default: all cores)")
+
+    add = parser.add_argument_group("output").add_argument
+    add("--json", action="store_true", help="print the whole result as JSON, not a summary")
+    add("--plot", metavar="FILE", help="draw the network: .png, .pdf or .svg")
+    add("--graph", metavar="FILE", help="export the network: .dot or .graphml")
+    add("--hidden-values", metavar="FILE", help="save each row's hidden values: .csv or .tsv")
+
+
+def _setting(text: str) -> tuple[str, Any]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f"write a setting as NAME=VALUE, not {text!r}")
+    name = name.strip().replace("-", "_")
+    try:
+        return name, json.loads(value.lower())
+    except ValueError:
+        return name, value
+
+
+def run(args: argparse.Namespace) -> None:
+    from hiddencause.api import discover
+    from hiddencause.output import exports
+    from hiddencause.result import Result
+
+    outputs = [
+        (path, suffixes, save)
+        for path, suffixes, save in (
+            (args.plot, exports.PICTURE_SUFFIXES, Result.save_plot),
+            (args.graph, exports.GRAPH_SUFFIXES, Result.save_graph),
+            (args.hidden_values, exports.TABLE_SUFFIXES, Result.save_hidden_values),
+        )
+        if path is not None
+    ]
+    # A wrong file name should not cost the user a long fit.
+    for path, suffixes, _ in outputs:
+        exports.check_output(path, suffixes, Path(args.table).expanduser())
+
+    options = ("table", "method", "seed", "drop", "sheet", "transpose", "bootstrap", "jobs")
+    for name, _ in args.set:
+        if name in options:
+            raise InputError(f"{name} is not a setting of a method; see `discover --help`.")
+    result = discover(**{name: getattr(args, name) for name in options}, **dict(args.set))
+    print(json.dumps(result.to_dict(), indent=2) if args.json else result)
+    if args.hidden_values and not result.confounders:
+        logger.warning("No hidden cause was found, so %s has only labels.", args.hidden_values)
+    for path, _, save in outputs:
+        save(result, path)

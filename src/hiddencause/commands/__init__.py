@@ -1,1 +1,0 @@
-"""One module a command. Each has `add_command(subparsers)` and imports heavy things lazily."""

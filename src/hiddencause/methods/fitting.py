@@ -1,0 +1,103 @@
+"""Calling any registered method on a user's measurements."""
+
+import inspect
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hiddencause.errors import InputError
+from hiddencause.methods.registry import Method
+from hiddencause.network import Confounder, Edge, Network
+from hiddencause.tables.column_order import column_order
+from hiddencause.tables.phrases import listed
+
+#: What a setting must be, by the type of its default.
+_EXPECTED = {
+    bool: (bool, "true or false"),
+    int: (Integral, "a whole number"),
+    float: (Real, "a number"),
+}
+
+
+def check_settings(method: Method, params: Mapping[str, Any]) -> None:
+    parameters = list(inspect.signature(method.load()).parameters.values())[2:]
+    defaults = {each.name: each.default for each in parameters if each.kind != each.VAR_KEYWORD}
+    for name, value in params.items():
+        if name not in defaults and len(defaults) == len(parameters):
+            known = listed(f"{key}={default!r}" for key, default in defaults.items()) or "none"
+            raise InputError(f"{method.name} has no setting {name!r}. Its settings: {known}.")
+        kind, wording = _EXPECTED.get(type(defaults.get(name)), (object, ""))
+        if not isinstance(value, kind):
+            raise InputError(f"The setting {name} must be {wording}, not {value!r}.")
+
+
+def fit(method: Method, table: pd.DataFrame, seed: int, params: Mapping[str, Any]) -> Network:
+    """The method's answer, listed in the order of the table's columns."""
+    rows, columns = table.shape
+    if columns > method.max_variables:
+        raise InputError(
+            f"{method.name} takes at most {method.max_variables:,} variables, and the table has "
+            f"{columns:,}. Keep fewer columns."
+        )
+    if rows <= columns + 1 and not method.accepts_wide:
+        raise InputError(
+            f"{method.name} needs at least {columns + 2:,} rows for {columns:,} columns, and the "
+            f"table has {rows:,}. Keep fewer columns, or use the method cdhc."
+        )
+    try:
+        if method.accepts_gaps:
+            network = method.load()(table, seed, **params)
+        else:
+            network = _fit_anonymously(method, table, seed, params)
+    except np.linalg.LinAlgError as error:
+        raise InputError(
+            f"{method.name} cannot tell some columns apart, above all {_most_collinear(table)}. "
+            "Leave one of them out, or use the method cdhc."
+        ) from error
+    return _in_order(network, list(table.columns))
+
+
+def _fit_anonymously(
+    method: Method, table: pd.DataFrame, seed: int, params: Mapping[str, Any]
+) -> Network:
+    """Complete the table and hide its names and column order, which sway many methods' ties."""
+    from hiddencause.tables.gaps import complete
+
+    values, _ = complete(table.to_numpy())
+    order = column_order(values)
+    names = {f"X{at + 1}": name for at, name in enumerate(table.columns[order])}
+    neutral = pd.DataFrame(values[:, order], columns=list(names), copy=False)
+    try:
+        return method.load()(neutral, seed, **params).renamed(names)
+    except InputError as error:
+        message = re.sub(r"\bX\d+\b", lambda name: names.get(name[0], name[0]), str(error))
+        raise InputError(message) from error
+
+
+def _most_collinear(table: pd.DataFrame) -> str:
+    weights = np.abs(np.linalg.eigh(table.corr().fillna(0))[1][:, 0])
+    return listed(map(repr, table.columns[weights > 0.2 * weights.max()]))
+
+
+def _in_order(network: Network, names: list[str]) -> Network:
+    place = {name: at for at, name in enumerate(names)}
+
+    def ordered(edges: tuple[Edge, ...]) -> tuple[Edge, ...]:
+        return tuple(sorted(edges, key=lambda edge: (place[edge.source], place[edge.target])))
+
+    def tidied(confounder: Confounder) -> Confounder:
+        children = tuple(sorted(confounder.children, key=place.__getitem__))
+        return replace(confounder, children=children, alternative=ordered(confounder.alternative))
+
+    return replace(
+        network,
+        variables=tuple(names),
+        edges=ordered(network.edges),
+        confounders=tuple(map(tidied, network.confounders)),
+        undecided=tuple(map(tidied, network.undecided)),
+    )

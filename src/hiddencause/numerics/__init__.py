@@ -1,0 +1,1 @@
+"""Compiled kernels and the linear algebra that the algorithms share."""

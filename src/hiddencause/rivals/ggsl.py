@@ -1,0 +1,13 @@
+"""Our reconstruction of GGSL."""
+
+import pandas as pd
+
+from hiddencause.learners.ggsl import ggsl
+from hiddencause.network import Network
+from hiddencause.rivals.answers import class_with_confidence
+from hiddencause.rivals.inputs import checked_moments
+
+
+def discover(table: pd.DataFrame, seed: int) -> Network:
+    moments = checked_moments(table)
+    return class_with_confidence(list(table), moments, ggsl(moments))

@@ -1,0 +1,1 @@
+"""Tables that come from files, and the suite's tables as files."""

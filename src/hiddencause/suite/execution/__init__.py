@@ -1,0 +1,1 @@
+"""Running methods in processes that can be killed, and storing their answers."""

@@ -1,0 +1,26 @@
+"""What the three noisy-OR figures share."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from hiddencause.metrics.aggregation import summarise
+
+LABELS = {
+    "link_rmse": "Link RMSE",
+    "total_variation": "Total variation, double interventions",
+    "missing_links": "Missing links",
+    "extra_links": "Extra links",
+    "wrong_signs": "Links of the wrong sign",
+    "seconds": "CPU seconds",
+}
+DESIGN = "The data are passive observation and every single intervention."
+
+
+def means(scores: pd.DataFrame, metrics: Sequence[str], by: Sequence[str]) -> pd.DataFrame:
+    # No noisy-OR data set is null data, on which `summarise` would leave failed runs out.
+    return summarise(scores.assign(confounders=1), metrics, by)
+
+
+def model_count(summary: pd.DataFrame) -> str:
+    return f"Means over {summary['datasets'].max():,} random models"

@@ -1,0 +1,1 @@
+"""Which method meets which data sets, in which batches, for which study."""

@@ -1,0 +1,210 @@
+"""From the config's methods to entrants: grids expanded, files found and hashed."""
+
+import ast
+import hashlib
+import json
+import re
+import shutil
+import sys
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from importlib import metadata
+from importlib.machinery import PathFinder
+from pathlib import Path
+from typing import Any
+
+from hiddencause.errors import InputError, unknown
+from hiddencause.methods.registry import METHODS, find_method
+from hiddencause.sources import fingerprint
+from hiddencause.suite.config.settings import (
+    WORKFLOW_ROOT,
+    ExtraMethod,
+    MethodSettings,
+    Settings,
+    grid,
+)
+from hiddencause.suite.planning.method_spec import Entrant
+
+#: A new version of one of these may change a built-in method's answers.
+_LIBRARIES = "numpy pandas scipy numba scikit-learn causal-learn flopsearch pymc"
+
+
+@dataclass(frozen=True)
+class Entry:
+    """An entrant, and how its runs are arranged."""
+
+    entrant: Entrant
+    #: Its key in the config, which the points of a grid share.
+    family: str
+    batch: int
+    environment: Path | None
+
+    @property
+    def folder(self) -> str:
+        """The name, where that is safe in a path."""
+        name = self.entrant.name
+        safe = re.sub(r"[^a-z0-9+-]+", "_", name.lower())[:60]
+        return name if safe == name else f"{safe}-{digest([name.encode()])[:8]}"
+
+
+class Lineup:
+    """`folders` are where a relative path in the config may point, after the working folder."""
+
+    def __init__(self, settings: Settings, folders: Sequence[Path] = ()) -> None:
+        self._settings, self._folders = settings, [Path(), *folders]
+        self.extras = [
+            entry
+            for name, own in settings.extra_methods.items()
+            for entry in self._extra(name, own)
+        ]
+
+    def locate(self, path: str, folders: Sequence[Path] = ()) -> Path:
+        places = [folder / Path(path).expanduser() for folder in [*self._folders, *folders]]
+        for place in places:
+            if place.exists():
+                return place
+        tried = " or ".join(dict.fromkeys(str(place.absolute()) for place in places))
+        raise InputError(f"The config names {path!r}, but there is no {tried}.")
+
+    def find(self, name: str) -> list[Entry]:
+        """The entries of a built-in method, of an extra one, or of one point of its grid."""
+        found = [entry for entry in self.extras if name in (entry.family, entry.entrant.name)]
+        if not found and not _is_builtin(name):
+            raise InputError(unknown("method", name, [*self._settings.extra_methods, *METHODS]))
+        return found or [self.builtin(name)]
+
+    def builtin(self, name: str) -> Entry:
+        name = find_method(name).name
+        return self._builtin(name, name, self._settings.method_settings.get(name, MethodSettings()))
+
+    def _builtin(self, name: str, builtin: str, own: MethodSettings) -> Entry:
+        method = find_method(builtin)
+        entry = self._entry(name, "builtin", method.module, own)
+        entrant = replace(
+            entry.entrant,
+            params={**method.params, **own.params},
+            code=f"{fingerprint(method.module)} {library_versions()}",
+            max_variables=min(method.max_variables, own.max_variables or method.max_variables),
+            accepts_gaps=method.accepts_gaps,
+            accepts_wide=method.accepts_wide,
+            repeatable=method.repeatable,
+            warm_up=True,
+        )
+        return replace(entry, entrant=entrant)
+
+    def _entry(self, name: str, kind: str, target: Any, own: MethodSettings, **more: Any) -> Entry:
+        entrant = Entrant(
+            name,
+            kind,
+            target,
+            timeout=own.timeout or self._settings.timeout,
+            memory=own.memory or self._settings.memory,
+            standardise=own.standardise,
+            max_variables=own.max_variables,
+            max_variables_on=own.max_variables_on,
+            conda=own.conda is not None,
+            **more,
+        )
+        environment = self.locate(own.conda, [WORKFLOW_ROOT]).absolute() if own.conda else None
+        return Entry(entrant, name, own.batch or self._settings.batch, environment)
+
+    def _extra(self, name: str, own: ExtraMethod) -> Iterable[Entry]:
+        if _is_builtin(name):
+            raise InputError(f"The extra method {name!r} has a built-in method's name; rename it.")
+        if own.builtin:
+            # Its other settings carry over, so that only what the user changes differs.
+            usual = self._settings.method_settings.get(own.builtin, MethodSettings())
+            changed = own.model_dump(include=set(MethodSettings.model_fields), exclude_unset=True)
+            changed["params"] = usual.params
+            base = self._builtin(name, own.builtin, usual.model_copy(update=changed))
+        else:
+            target, code = self._source(name, own)
+            traits = {"code": code, "warm_up": own.warm_up, "accepts_gaps": own.accepts_gaps}
+            base = self._entry(name, own.kinds[0], target, own, **traits)
+        axes = {key: v if isinstance(v, list) else [v] for key, v in own.params.items()}
+        for point in grid(axes):
+            varied = [f"{key}={_show(point[key])}" for key in axes if len(axes[key]) > 1]
+            label = f"{name}[{','.join(varied)}]" if varied else name
+            params = {**base.entrant.params, **point}
+            yield replace(base, entrant=replace(base.entrant, name=label, params=params))
+
+    def _source(self, name: str, own: ExtraMethod) -> tuple[Any, str]:
+        """An extra method's target, and a hash of the files behind it."""
+        if own.python:
+            file = self.locate(own.python)
+            if not file.is_file():
+                raise InputError(f"`python` of {name!r} must be a file, and {file} is not.")
+            return str(file), digest(_python_sources(file))
+        if own.answers:
+            # Its hash is taken a collection at a time, so that new answers keep the old ones.
+            return str(self.locate(own.answers)), ""
+        words = [self._word(str(word)) for word in own.command or ()]
+        if not any("{output}" in word for word in words):
+            raise InputError(f'The command of {name!r} needs "{{output}}", the file it writes.')
+        files = [Path(word) for word in words if _is_file(Path(word))]
+        # Installing a missing program must rerun the rows that failed for want of it.
+        found = bytes([bool(own.conda or shutil.which(words[0]))])
+        return words, digest([found, *(text for file in files for text in _python_sources(file))])
+
+    def _word(self, word: str) -> str:
+        """A command's word, which may name a file beside the config file."""
+        if not _is_file(Path(word)):
+            for folder in self._folders:
+                if _is_file(folder / word):
+                    return str(folder / word)
+        return word
+
+
+def digest(parts: Iterable[bytes]) -> str:
+    return hashlib.sha256(b"\0".join(parts)).hexdigest()[:16]
+
+
+@cache
+def library_versions() -> str:
+    return " ".join(map(metadata.version, _LIBRARIES.split()))
+
+
+def _is_builtin(name: str) -> bool:
+    return name.lower() in map(str.lower, METHODS)
+
+
+def _show(value: Any) -> str:
+    return value if isinstance(value, str) and value.isprintable() else json.dumps(value)
+
+
+def _is_file(path: Path) -> bool:
+    try:
+        return path.is_file()
+    except OSError:
+        # A word such as an inline script can be longer than any file name.
+        return False
+
+
+def _python_sources(file: Path) -> list[bytes]:
+    """The file, the modules beside it that it imports, and the top file of each library."""
+    texts: dict[Path, bytes] = {}
+    waiting = [(file, True)]
+    while waiting:
+        path, is_own = waiting.pop()
+        if path in texts:
+            continue
+        texts[path] = path.read_bytes()
+        for module in _imports(texts[path]) if is_own else ():
+            beside = [file.parent / f"{module}.py", *sorted((file.parent / module).rglob("*.py"))]
+            waiting += [(each, True) for each in beside if each.is_file()]
+            installed = PathFinder.find_spec(module)
+            if installed and installed.origin and module not in sys.stdlib_module_names:
+                waiting.insert(0, (Path(installed.origin), False))
+    return sorted(set(texts.values()))
+
+
+def _imports(source: bytes) -> list[str]:
+    try:
+        nodes = list(ast.walk(ast.parse(source)))
+    except (SyntaxError, ValueError):
+        # Not Python, or broken; the run will say which.
+        return []
+    names = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
+    names += [node.module for node in nodes if isinstance(node, ast.ImportFrom) and node.module]
+    return sorted({name.partition(".")[0] for name in names})

@@ -1,0 +1,1 @@
+"""The report of a finished run, its provenance, and the copy for publication."""

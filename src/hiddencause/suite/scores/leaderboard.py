@@ -1,0 +1,38 @@
+"""Each method's means on each collection of data sets."""
+
+import pandas as pd
+
+from hiddencause.metrics.aggregation import counted, failed
+
+METRICS = ("f1_net", "f1_conf", "shd", "sid", "seconds")
+#: The collection of the paper's main comparison opens the report.
+_FIRST = "main"
+
+
+def leaderboard(scores: pd.DataFrame, method_under_test: str) -> pd.DataFrame:
+    """A row for each collection and method, by falling lead.
+
+    Slow methods may have had fewer data sets, so `lead` compares each with the method under test
+    on those that both had: it is the mean of their paired differences in F1 network.
+    """
+    if "collection" not in scores:
+        return pd.DataFrame(columns=["collection", "method"])
+    runs = scores[scores["collection"] != ""]
+    if (runs["study"] != "ablation").any():
+        # Its steps are not contenders, and its two ends also run in other studies.
+        runs = runs[runs["study"] != "ablation"]
+    runs = runs.drop_duplicates(["collection", "dataset", "method"])
+
+    values = runs[["collection", "dataset", "method"]].assign(
+        failed=failed(runs), **{metric: counted(runs, metric) for metric in METRICS}
+    )
+    tested = values["f1_net"].where(values["method"] == method_under_test)
+    values["lead"] = values["f1_net"] - tested.groupby(values["dataset"]).transform("max")
+    columns = {"datasets": ("dataset", "size"), "failed": ("failed", "sum")}
+    for metric in (*METRICS, "lead"):
+        columns |= {metric: (metric, "mean"), f"{metric}_standard_error": (metric, "sem")}
+    board = values.groupby(["collection", "method"], sort=False).agg(**columns).reset_index()
+
+    order = list(dict.fromkeys([_FIRST, *board["collection"]]))
+    board = board.sort_values(["lead", "f1_net"], ascending=False, kind="stable")
+    return board.sort_values("collection", key=lambda names: names.map(order.index), kind="stable")
