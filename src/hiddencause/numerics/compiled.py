@@ -1,7 +1,10 @@
 """`@kernel`: numba's `njit` with a cache that notices changes in other files."""
 
+import io
 import os
+import pickletools
 import sys
+import tempfile
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -9,8 +12,6 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
-from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
 from platformdirs import user_cache_dir
 
 from hiddencause.sources import fingerprint
@@ -18,6 +19,8 @@ from hiddencause.sources import fingerprint
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _REORDER = {"reassoc", "contract"}
+#: An index holds numba's version and a table; a file of code holds one object.
+_PICKLES_IN = {".nbi": 2, ".nbc": 1}
 
 
 def kernel(function: Function) -> Function:
@@ -47,42 +50,65 @@ def inlined_kernel(function: Function) -> Function:
 
 
 def _compile(function: Function, **options: Any) -> Function:
-    dispatcher: Any = numba.njit(nogil=True, error_model="numpy", **options)(function)
-    # numba reads the folder as it makes a cache, so other users of numba keep their own.
+    folder = _cache_folder(function.__module__)
+    # numba reads this setting as it decorates, so other users of numba keep their own folder.
     config: Any = numba.config
-    theirs, config.CACHE_DIR = config.CACHE_DIR, _cache_folder(function.__module__)
+    theirs, config.CACHE_DIR = config.CACHE_DIR, folder
     try:
-        dispatcher._cache = _QuickCache(function)
+        decorate = numba.njit(cache=bool(folder), nogil=True, error_model="numpy", **options)
+        return cast(Function, decorate(function))
     finally:
         config.CACHE_DIR = theirs
-    return cast(Function, dispatcher)
-
-
-class _QuickCache(FunctionCache):
-    """numba's cache, less its import of the whole compiler, which a warm start does not need."""
-
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        rtsys.initialize(target_context)
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(sig, target_context)
 
 
 @cache
 def _cache_folder(module: str) -> str:
-    root = os.environ.get("NUMBA_CACHE_DIR") or user_cache_dir("hiddencause")
-    return str(Path(root, "kernels", fingerprint(module)))
+    """Where the module's machine code is kept; empty if nothing can be written there.
+
+    numba itself would then write beside the source, where a change in an imported file goes
+    unnoticed.
+    """
+    root = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_dir("hiddencause"), "kernels")
+    folder = root / fingerprint(module)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for place in (folder, *folder.glob("*/")):
+            tempfile.TemporaryFile(dir=place).close()
+        for file in folder.glob("*/*.nb[ic]"):
+            if _is_truncated(file):
+                file.unlink(missing_ok=True)
+    except OSError as error:
+        _say_once(
+            f"hiddencause cannot keep compiled code in {root} ({error.strerror}), so every run "
+            "compiles. Set NUMBA_CACHE_DIR to a folder that can be written."
+        )
+        return ""
+    return str(folder)
+
+
+def _is_truncated(file: Path) -> bool:
+    """numba stores pickles. It compiles again for a missing one, but crashes on half of one."""
+    stream = io.BytesIO(file.read_bytes())
+    try:
+        for _ in range(_PICKLES_IN[file.suffix]):
+            list(pickletools.genops(stream))
+    except ValueError:
+        return True
+    return False
+
+
+@cache
+def _say_once(notice: str) -> None:
+    print(notice, file=sys.stderr)
 
 
 class _CompilationNotice(event.Listener):
     """Tells the user, once, why the first run pauses."""
 
-    said = False
-
     def on_start(self, started: event.Event) -> None:
         module = started.data["dispatcher"].py_func.__module__ or ""
-        if not self.said and module.startswith("hiddencause"):
-            self.said = True
-            print("hiddencause is compiling; only the first run waits for this.", file=sys.stderr)
+        if module.startswith("hiddencause"):
+            _say_once("hiddencause is compiling; only the first run waits for this.")
 
     def on_end(self, ended: event.Event) -> None:
         """The listener interface asks for this; there is nothing to add."""

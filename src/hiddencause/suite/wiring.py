@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import Any
 
 from hiddencause.errors import InputError
-from hiddencause.sources import fingerprint
+from hiddencause.sources import digest, fingerprint
 from hiddencause.suite.job import job
-from hiddencause.suite.planning.methods import Entry, digest, library_versions
+from hiddencause.suite.planning.methods import Entry, library_versions
 from hiddencause.suite.planning.plan import Plan
 
 _SUITE = "hiddencause.suite"

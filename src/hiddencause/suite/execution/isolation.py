@@ -230,7 +230,7 @@ def _attempt(function: Callable[..., Any], *arguments: Any) -> Outcome:
 
 def _own_traceback(error: BaseException) -> str:
     """Without the suite's frames, which tell a method's author nothing."""
-    summary, suite = traceback.TracebackException.from_exception(error), Path(__file__).parents[1]
+    summary, suite = traceback.TracebackException.from_exception(error), Path(__file__).parent
     summary.stack[:] = [frame for frame in summary.stack if Path(frame.filename).parent != suite]
     return _encodable("".join(summary.format()))
 

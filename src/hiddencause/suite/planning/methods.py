@@ -1,22 +1,18 @@
 """From the config's methods to entrants: grids expanded, files found and hashed."""
 
-import ast
-import hashlib
 import json
 import re
 import shutil
-import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib import metadata
-from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import Any
 
 from hiddencause.errors import InputError, unknown
 from hiddencause.methods.registry import METHODS, find_method
-from hiddencause.sources import fingerprint
+from hiddencause.sources import digest, fingerprint, script_sources
 from hiddencause.suite.config.settings import (
     WORKFLOW_ROOT,
     ExtraMethod,
@@ -135,7 +131,7 @@ class Lineup:
             file = self.locate(own.python)
             if not file.is_file():
                 raise InputError(f"`python` of {name!r} must be a file, and {file} is not.")
-            return str(file), digest(_python_sources(file))
+            return str(file), digest(script_sources(file))
         if own.answers:
             # Its hash is taken a collection at a time, so that new answers keep the old ones.
             return str(self.locate(own.answers)), ""
@@ -145,7 +141,7 @@ class Lineup:
         files = [Path(word) for word in words if _is_file(Path(word))]
         # Installing a missing program must rerun the rows that failed for want of it.
         found = bytes([bool(own.conda or shutil.which(words[0]))])
-        return words, digest([found, *(text for file in files for text in _python_sources(file))])
+        return words, digest([found, *(text for file in files for text in script_sources(file))])
 
     def _word(self, word: str) -> str:
         """A command's word, which may name a file beside the config file."""
@@ -154,10 +150,6 @@ class Lineup:
                 if _is_file(folder / word):
                     return str(folder / word)
         return word
-
-
-def digest(parts: Iterable[bytes]) -> str:
-    return hashlib.sha256(b"\0".join(parts)).hexdigest()[:16]
 
 
 @cache
@@ -179,32 +171,3 @@ def _is_file(path: Path) -> bool:
     except OSError:
         # A word such as an inline script can be longer than any file name.
         return False
-
-
-def _python_sources(file: Path) -> list[bytes]:
-    """The file, the modules beside it that it imports, and the top file of each library."""
-    texts: dict[Path, bytes] = {}
-    waiting = [(file, True)]
-    while waiting:
-        path, is_own = waiting.pop()
-        if path in texts:
-            continue
-        texts[path] = path.read_bytes()
-        for module in _imports(texts[path]) if is_own else ():
-            beside = [file.parent / f"{module}.py", *sorted((file.parent / module).rglob("*.py"))]
-            waiting += [(each, True) for each in beside if each.is_file()]
-            installed = PathFinder.find_spec(module)
-            if installed and installed.origin and module not in sys.stdlib_module_names:
-                waiting.insert(0, (Path(installed.origin), False))
-    return sorted(set(texts.values()))
-
-
-def _imports(source: bytes) -> list[str]:
-    try:
-        nodes = list(ast.walk(ast.parse(source)))
-    except (SyntaxError, ValueError):
-        # Not Python, or broken; the run will say which.
-        return []
-    names = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
-    names += [node.module for node in nodes if isinstance(node, ast.ImportFrom) and node.module]
-    return sorted({name.partition(".")[0] for name in names})
