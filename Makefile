@@ -27,4 +27,4 @@ lint: install
 
 lock:
 	$(BIN)/uv pip compile pyproject.toml --quiet --universal --python-version 3.11 \
-		--extra test --extra slurm --no-header --no-annotate --output-file envs/requirements.txt
+		--extra test --extra slurm --extra tetrad --no-header --no-annotate --output-file envs/requirements.txt

@@ -17,7 +17,8 @@ def run_tetrad_port(table: pd.DataFrame, search: str, alpha: float, penalty: flo
         from tetrad_port import TetradPort
     except ImportError as error:
         raise InputError(
-            "tetrad-port is not installed; it comes with hiddencause on Python 3.12 and later."
+            "tetrad-port is not installed. On Python 3.12 and later, add the extra: "
+            "pip install 'hiddencause[tetrad]'."
         ) from error
     size = table.shape[1]
     # Edges come back as text, such as "X1 o-> X2", so names must hold no spaces.
