@@ -34,7 +34,7 @@ def collider():
     return table
 
 
-@pytest.mark.parametrize("name", [name for name in RIVALS if name != "factor-ges"])
+@pytest.mark.parametrize("name", [name for name in RIVALS if name not in ("factor-ges", "efa")])
 def test_a_collider_and_its_child_are_found_under_their_names(name, collider):
     pairs = {(edge.source, edge.target) for edge in run(name, collider).edges}
     assert pairs == {("Left", "c"), ("b b", "c"), ("c", "d")}
@@ -48,7 +48,7 @@ def test_a_pair_with_a_hidden_cause_and_outside_parents_is_marked(name):
     assert "b <-> c" in drawn(find_method(name).load()(table, 0))
 
 
-@pytest.mark.parametrize("name", ["factor-ges", "rlcd"])
+@pytest.mark.parametrize("name", ["efa", "factor-ges", "rlcd"])
 def test_one_factor_is_found_and_leaves_no_edges(name):
     table = noise(list("abcdefz"))
     table[list("abcde")] += np.outer(table.pop("z"), [1, -1.5, 1, 2, 1.2])
@@ -79,14 +79,15 @@ def test_an_unusable_table_is_refused_with_its_cause(name, spoil, message, colli
 def test_a_nearly_singular_table_gets_edges_or_a_reason(name, collider):
     table = collider.assign(e=collider.c + collider.d + 1e-8 * noise(["e"]).e)
     try:
-        assert run(name, table).edges
+        network = run(name, table)
+        assert network.confounders if name == "efa" else network.edges
     except InputError as error:
         assert name in ("flop", "fci", "rlcd", "dcd")
         assert "collinear" in str(error) or "singular" in str(error)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", sorted(set(RIVALS) - {"fci", "rlcd"}))
+@pytest.mark.parametrize("name", sorted(set(RIVALS) - {"efa", "fci", "rlcd"}))
 def test_the_dense_generator_gets_an_answer(name):
     cheap = {"notears": {"solver": "scaled"}, "dcd": {"restarts": 1}}.get(name, {})
     assert run(name, simulate("dense", 0).table, **cheap).edges

@@ -143,6 +143,11 @@ METHODS = {
             max_variables=20,
         ),
         Method(
+            "efa",
+            "hiddencause.rivals.efa",
+            "Exploratory factor analysis: parallel analysis and a promax rotation; no edges.",
+        ),
+        Method(
             "factor-ges",
             "hiddencause.rivals.factor_ges",
             "Factor analysis with a varimax rotation, then GES on what the factors leave.",
