@@ -9,6 +9,8 @@ import pytest
 
 from hiddencause.datasets import download
 from hiddencause.datasets.download import MissingData, Source
+from hiddencause.datasets.real_index import SOURCES
+from hiddencause.datasets.real_tables import real_table
 
 CONTENT = b"gene\t1\t2\n"
 
@@ -75,3 +77,19 @@ def test_a_named_folder_replaces_the_download_and_is_checked(source, tmp_path, m
         source.fetch("genes.txt")
     (tmp_path / "genes.txt").write_bytes(CONTENT)
     assert source.fetch("genes.txt") == tmp_path / "genes.txt"
+
+
+def test_files_may_lie_in_a_subfolder(source, served, tmp_path, monkeypatch):
+    monkeypatch.setenv("HIDDENCAUSE_DATA", str(tmp_path))
+    assert replace(source, subfolder="served").fetch("genes.txt") == served / "genes.txt"
+    with pytest.raises(MissingData, match="subfolder real"):
+        replace(source, subfolder="real").fetch("genes.txt")
+
+
+def test_a_real_table_is_downloaded(source, served, monkeypatch):
+    content = b"rownames,read,write,math,science,socst\n7,1,2,3,,5\n8,,,,,\n"
+    (served / "hsb2.csv").write_bytes(content)
+    checksums = {"hsb2.csv": hashlib.sha256(content).hexdigest()}
+    local = replace(SOURCES["hsb2.csv"], address=source.address, checksums=checksums)
+    monkeypatch.setitem(SOURCES, "hsb2.csv", local)
+    assert real_table("school").table.fillna(0).to_numpy().tolist() == [[1, 2, 3, 0, 5]]

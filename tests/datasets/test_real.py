@@ -1,11 +1,19 @@
+import hashlib
+import json
 import os
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from hiddencause.datasets import gene_networks
 from hiddencause.datasets.dataset import Dataset
+from hiddencause.datasets.download import GENE_NETWORKS
+from hiddencause.datasets.gene_networks import gene_network_tasks
+from hiddencause.datasets.real_index import TASKS
+from hiddencause.datasets.real_tables import real_table, real_tables
 from hiddencause.datasets.reged import hub_tasks, reged_tasks, whole_reged
 from hiddencause.datasets.sos import sos_experiments, whole_experiment
 from hiddencause.datasets.synthetic import simulate
@@ -14,7 +22,7 @@ from hiddencause.network import Confounder, Edge, Network
 
 needs_data = pytest.mark.skipif(
     not os.environ.get("HIDDENCAUSE_DATA"),
-    reason="set HIDDENCAUSE_DATA to a folder with the REGED and SOS files",
+    reason="set HIDDENCAUSE_DATA to a folder with the published files",
 )
 
 
@@ -72,3 +80,42 @@ def test_sos():
         assert each.truth.confounders == (Confounder(tuple(each.table.columns)),)
         assert not each.truth.edges
     assert whole_experiment(1).table.corr().loc["lexA", "recA"] == pytest.approx(0.95, abs=0.01)
+
+
+@needs_data
+def test_real_tables():
+    tables = {each.name: each for each in real_tables()}
+    assert Counter(task.truth for task in TASKS.values()) == {"key": 7, "recorded": 8, "none": 3}
+    for name, each in tables.items():
+        assert tuple(each.table) == each.truth.variables
+        assert bool(each.truth.confounders) == (TASKS[name].truth != "none")
+        assert (each.recorded is not None) == (TASKS[name].truth == "recorded")
+        assert each.recorded is None or each.recorded.index.equals(each.table.index)
+    assert tables["big-five"].table.shape == (2800, 25)
+    assert tables["big-five"].table.isna().sum().sum() == 508
+    assert tables["penguins"].recorded.value_counts().tolist() == [151, 123, 68]
+    assert tables["stations"].recorded[:7].tolist() == [False] * 5 + [True] * 2
+    assert len(tables["stations"].truth.confounders[0].children) == 20
+    (pkc,) = tables["sachs-pkc"].truth.confounders
+    assert set(pkc.children) == {"jnk", "mek", "p38", "pka", "raf"}
+    assert len(tables["sachs-pkc"].truth.edges) == 20 - 5 - 2
+
+
+def test_an_unknown_real_table_is_named():
+    with pytest.raises(InputError, match="Did you mean 'iris'"):
+        real_table("irsi")
+
+
+def test_a_gene_network_is_simulated_without_its_root(tmp_path, monkeypatch):
+    arcs = [*(("root", child) for child in "abcde"), ("e", "f")]
+    equations = {"root": {"coefficients": {}, "variance": [4]}} | {
+        child: {"coefficients": {parent: [0.5]}, "variance": [0.25]} for parent, child in arcs
+    }
+    content = json.dumps({"nodes": list(equations), "arcs": arcs, "cpds": equations}).encode()
+    (tmp_path / "toy.json").write_bytes(content)
+    source = replace(GENE_NETWORKS, checksums={"toy.json": hashlib.sha256(content).hexdigest()})
+    monkeypatch.setenv("HIDDENCAUSE_DATA", str(tmp_path))
+    monkeypatch.setattr(gene_networks, "GENE_NETWORKS", source)
+    (task,) = gene_network_tasks(rows=20_000)
+    assert task.truth == Network(tuple("abcdef"), (Edge("e", "f"),), (Confounder(tuple("abcde")),))
+    assert np.allclose(task.table.cov().loc["a"], [1.25, 1, 1, 1, 1, 0.5], atol=0.05)

@@ -13,6 +13,11 @@ from hiddencause.datasets.synthetic import simulate
 from hiddencause.errors import InputError
 
 RANDOM_GENERATORS = [name for name in GENERATORS if name != "example"]
+EXACT_GENERATORS = [
+    name
+    for name, recipe in GENERATORS.items()
+    if recipe.linear and not recipe.misfit and recipe.repeats == 1 and name != "related"
+]
 
 
 def graph_of(truth):
@@ -64,7 +69,7 @@ def test_every_generator_gives_the_sizes_asked_for(generator, number, confounder
     assert generator == "tangled" or len(members) == sum(sizes)
 
 
-@pytest.mark.parametrize("generator", [g for g in GENERATORS if g not in ("curved", "skewed")])
+@pytest.mark.parametrize("generator", EXACT_GENERATORS)
 def test_the_truth_explains_the_covariance(generator):
     changes = {} if generator == "example" else {"variables": 20, "children": 5}
     dataset = simulate(generator, 1, rows=40_000, **changes)

@@ -1,1 +1,1 @@
-"""Tables whose true network is known: simulated, REGED and SOS."""
+"""Tables whose true network is known: simulated or published."""

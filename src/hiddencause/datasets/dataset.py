@@ -17,6 +17,8 @@ class Dataset:
     name: str
     table: pd.DataFrame
     truth: Network
+    #: The value in each row of a hidden cause, where it is known. Labels are not numeric.
+    recorded: pd.Series | None = None
 
     def hiding(self, causes: Iterable[str], keep: Sequence[str] | None = None) -> Self:
         """Turn the variables `causes` into confounders, and observe `keep` (default: the rest).

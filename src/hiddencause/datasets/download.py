@@ -26,11 +26,15 @@ class Source:
     address: str
     #: SHA-256 by file name.
     checksums: Mapping[str, str]
+    #: Where the files lie inside the folder that HIDDENCAUSE_DATA names.
+    subfolder: str = ""
 
     def fetch(self, name: str) -> Path:
         """The checked file, from the folder that HIDDENCAUSE_DATA names or else the download."""
         folder = os.environ.get(FOLDER_VARIABLE)
-        return self._find(Path(folder).expanduser() / name) if folder else self._download(name)
+        if not folder:
+            return self._download(name)
+        return self._find(Path(folder, self.subfolder, name).expanduser())
 
     def fetch_all(self) -> list[Path]:
         return [self.fetch(name) for name in self.checksums]
@@ -58,9 +62,10 @@ class Source:
         return Path(path)
 
     def _missing(self, cause: str) -> MissingData:
+        place = f"a folder's subfolder {self.subfolder}" if self.subfolder else "one folder"
         return MissingData(
             f"The {self.title} data are not available: {cause}. Save {', '.join(self.checksums)} "
-            f"from {self.address} in one folder, and set {FOLDER_VARIABLE} to that folder."
+            f"from {self.address} in {place}, and set {FOLDER_VARIABLE} to that folder."
         )
 
 
@@ -85,5 +90,17 @@ SOS = Source(
         "Exp2.txt": "e87b493e9c07c4e3db840dd7a3c884007061d99946fd3a9d9b93e32fece85fbd",
         "Exp3.txt": "6ad831ec72bd9001e303b3681c2358a267ead8d2e91bb053f74b47f51baad421",
         "Exp4.txt": "d8f2a0df7fd484529ed1498f34491504b8d0fec6629b8daac9eb6d67fb018191",
+    },
+)
+
+
+GENE_NETWORKS = Source(
+    "gene network",
+    "https://raw.githubusercontent.com/pgmpy/pgmpy/v1.0.0/pgmpy/utils/example_models/",
+    {
+        "ecoli70.json": "e3cfe98302c885deb4f13f012e9209b03ef803e718ba7ca666fb09324b2ad921",
+        "arth150.json": "96e141aa767bb2556aea2eabb835603a286d951e95646f8ae0197d679acd551a",
+        "magic-niab.json": "1694a2ccae07a5cee0a1fa9e3131f3f2d552a79c825fddecfaa996624e629d6d",
+        "magic-irri.json": "d592e1ed92ae08d8f7152cc8cfc607089b1f19680b4df79377166bf7dd561338",
     },
 )

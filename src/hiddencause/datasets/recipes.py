@@ -1,9 +1,10 @@
 """Every generator as a row of settings. Naming and checking a data set simulates nothing."""
 
 from collections.abc import Collection
+from numbers import Real
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from hiddencause.errors import InputError, unknown
 
@@ -11,6 +12,9 @@ Probability = Annotated[float, Field(ge=0, le=1)]
 Positive = Annotated[float, Field(gt=0)]
 #: The ends of a uniform distribution.
 Range = tuple[Positive, Positive]
+Share = Annotated[float, Field(ge=0, lt=1)]
+#: Lets one number stand for a range with equal ends.
+_ONE_OR_TWO = BeforeValidator(lambda ends: (ends, ends) if isinstance(ends, Real) else ends)
 
 MAX_VARIABLES = 5000
 MAX_CELLS = 10**9
@@ -27,7 +31,9 @@ class Recipe(BaseModel):
     #: Of each confounder. With the graph "regulators" it is the fewest.
     children: int = Field(default=10, ge=0)
     #: The share of a confounder's children that earlier confounders also have.
-    overlap: float = Field(default=0.0, ge=0, lt=1)
+    overlap: Share = 0.0
+    #: Every two confounders correlate within this range.
+    cause_correlation: Annotated[tuple[Share, Share], _ONE_OR_TWO] = (0.0, 0.0)
 
     graph: Literal["random", "attachment", "blocks", "regulators", "example"] = "random"
     #: Mean number of neighbours in the graphs "random" and "regulators".
@@ -46,21 +52,38 @@ class Recipe(BaseModel):
     #: The same for the confounders' weights; by default as `weights`.
     loadings: Range | Positive | None = None
     #: The paper's α, drawn once a data set, by which all loadings are multiplied.
-    strength: Range = (1.0, 1.0)
+    strength: Annotated[Range, _ONE_OR_TWO] = (1.0, 1.0)
     confounder_deviation: Positive = 1.0
     #: Standard deviation of each variable's noise.
-    noise: Range = (0.7, 1.4)
+    noise: Annotated[Range, _ONE_OR_TWO] = (0.7, 1.4)
+    #: The share of the noise's variance that comes from minor causes, which the truth omits.
+    misfit: Share = 0.0
+    #: Consecutive rows of one subject.
+    repeats: int = Field(default=1, ge=1)
+    #: The share of each cause's and each noise's variance that stays with the subject.
+    intraclass_correlation: Share = 0.7
 
     mechanism: Literal["linear", "tanh"] = "linear"
     standardise: bool = False
     exponentiate: bool = False
+    #: The share of each recorded column's variance that is error, which no child inherits.
+    measurement_error: Share = 0.0
+    response: Literal["continuous", "five-point", "yes-no", "rare-yes", "many-zeros", "counts"] = (
+        "continuous"
+    )
+
+    @property
+    def linear(self) -> bool:
+        """Whether the weights are slopes between the recorded columns."""
+        exact = self.response == "continuous" and not (self.exponentiate or self.measurement_error)
+        return exact and self.mechanism == "linear"
 
     @property
     def shared_children(self) -> int:
         return int(self.overlap * self.children)
 
     def unread_settings(self) -> set[str]:
-        """The settings that only other graphs use."""
+        """The settings that the other settings leave without effect."""
         of_blocks = {"edge_probability", "block_size", "block_probability"}
         read = {
             "random": {"degree"} if self.edge_probability is None else {"edge_probability"},
@@ -68,7 +91,8 @@ class Recipe(BaseModel):
             "regulators": {"degree"},
         }.get(self.graph, set())
         fixed = {"siblings", "overlap", "incoming"} if self.graph == "example" else set()
-        return ({"degree", *of_blocks} - read) | fixed
+        of_subjects = {"intraclass_correlation"} if self.repeats == 1 else set()
+        return ({"degree", *of_blocks} - read) | fixed | of_subjects
 
     @model_validator(mode="after")
     def _check_sizes(self) -> Self:
@@ -92,6 +116,19 @@ class Recipe(BaseModel):
 
 
 _ROOT_THREE = 3**0.5
+_SMALL = Recipe(variables=20, children=6, standardise=True)
+_RELATED = Recipe(
+    variables=30,
+    confounders=4,
+    children=5,
+    cause_correlation=(0.3, 0.6),
+    degree=1,
+    incoming="outside",
+    weights=(0.3, 0.8),
+    loadings=(0.7, 1.4),
+    noise=(0.8, 1.2),
+    standardise=True,
+)
 
 GENERATORS = {
     "dense": Recipe(
@@ -122,6 +159,14 @@ GENERATORS = {
         standardise=True,
     ),
     "example": Recipe(graph="example", variables=6, children=3),
+    "related": _RELATED,
+    "misfit": _RELATED.model_copy(update={"misfit": 0.3}),
+    **{
+        response: _SMALL.model_copy(update={"response": response})
+        for response in ("five-point", "yes-no", "rare-yes", "many-zeros", "counts")
+    },
+    "noisy": _SMALL.model_copy(update={"measurement_error": 0.1}),
+    "repeated": _SMALL.model_copy(update={"rows": 480, "repeats": 12}),
 }
 
 #: The settings that every data set's name spells out.
@@ -149,7 +194,7 @@ def find_recipe(generator: str, **settings: Any) -> Recipe:
     for setting, value in _changes(generator, recipe).items():
         if setting in unread and value is not None:
             raise InputError(
-                f"Cannot simulate {generator!r}: {setting} has no effect on its graph."
+                f"Cannot simulate {generator!r}: {setting} has no effect with its other settings."
             )
     return recipe
 

@@ -7,7 +7,9 @@ import pandas as pd
 from numpy.random import Generator
 
 from hiddencause.datasets.dataset import Dataset, random_source
+from hiddencause.datasets.exogenous import draw_causes, draw_noise
 from hiddencause.datasets.graphs import EXAMPLE_VARIABLES, draw_graph
+from hiddencause.datasets.measurement import measure
 from hiddencause.datasets.recipes import Range, Recipe, dataset_name, find_recipe
 from hiddencause.errors import InputError
 from hiddencause.network import Confounder, Edge, Network
@@ -26,8 +28,10 @@ def simulate(generator: str, number: int, **settings: Any) -> Dataset:
     weights = _draw_weights(arcs, recipe.weights, random)
     loadings = _draw_weights(sets, recipe.loadings or recipe.weights, random)
     loadings *= random.uniform(*recipe.strength) * recipe.confounder_deviation
+    hidden, correlations = draw_causes(recipe, random)
     with np.errstate(over="ignore", invalid="ignore"):
-        columns, divisors = _draw_columns(recipe, weights, loadings, random)
+        columns, divisors = _draw_columns(recipe, weights, loadings, hidden, random)
+        measure(recipe, columns, random)
     if not np.isfinite(columns).all():
         raise InputError(f"The values of {name} overflow; use smaller weights or standardise.")
 
@@ -41,7 +45,7 @@ def simulate(generator: str, number: int, **settings: Any) -> Dataset:
         names,
         (weights / divisors)[np.ix_(shuffle, shuffle)],
         (loadings / divisors)[:, shuffle],
-        linear=recipe.mechanism == "linear" and not recipe.exponentiate,
+        linear=recipe.linear,
     )
     return Dataset(name, pd.DataFrame(columns[shuffle].T, columns=names, copy=False), truth)
 
@@ -56,11 +60,10 @@ def _draw_weights(edges: np.ndarray, distribution: Range | float, random: Genera
 
 
 def _draw_columns(
-    recipe: Recipe, weights: np.ndarray, loadings: np.ndarray, random: Generator
+    recipe: Recipe, weights: np.ndarray, loadings: np.ndarray, hidden: np.ndarray, random: Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """The values [variable, row], and what each variable was divided by."""
-    hidden = random.standard_normal((recipe.confounders, recipe.rows))
-    columns = random.standard_normal((recipe.variables, recipe.rows))
+    columns = draw_noise(recipe, random)
     columns *= random.uniform(*recipe.noise, (recipe.variables, 1))
     divisors = np.ones(recipe.variables)
     for node, column in enumerate(columns):
@@ -74,8 +77,6 @@ def _draw_columns(
         if recipe.standardise:
             divisors[node] = column.std()
             column /= divisors[node]
-    if recipe.exponentiate:
-        np.exp(columns, out=columns)
     return columns, divisors
 
 
