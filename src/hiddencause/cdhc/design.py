@@ -7,12 +7,12 @@ import numpy as np
 
 from hiddencause.cdhc.curves import find_curves
 from hiddencause.cdhc.outliers import tame_rows
-from hiddencause.cdhc.scales import columns_to_rank, normal_scores
 from hiddencause.errors import InputError
 from hiddencause.learners.moments import Moments
 from hiddencause.learners.order_search import shared_variance
 from hiddencause.tables.column_order import column_order
 from hiddencause.tables.copies import original_rows
+from hiddencause.tables.scales import columns_to_rank, normal_scores
 
 #: The shape of the columns is judged on this many rows at most. Where they are not linear, the
 #: table also counts as no longer: more rows would only magnify what the remedies leave over.
