@@ -31,6 +31,17 @@ class Edge:
 
 
 @dataclass(frozen=True)
+class CauseLink:
+    """An edge between two hidden causes, which are given by their places in `confounders`."""
+
+    source: int
+    target: int
+    kind: str = "---"
+    #: In standard deviations of the target per standard deviation of the source.
+    weight: float | None = None
+
+
+@dataclass(frozen=True)
 class Confounder:
     """A hidden common cause of `children`."""
 
@@ -45,6 +56,10 @@ class Confounder:
     reason: str | None = None
     #: Posterior 95% interval of each loading.
     intervals: dict[str, tuple[float, float]] = field(default_factory=dict)
+    #: Loadings that the model has, but that are too small to make a variable a child.
+    minor_loadings: dict[str, float] = field(default_factory=dict)
+    #: The child that has next to no noise of its own, so that the cause is hardly distinct from it.
+    collapsed_onto: str | None = None
 
     def renamed(self, names: Mapping[str, str]) -> Self:
         return replace(
@@ -53,6 +68,8 @@ class Confounder:
             loadings={names[child]: value for child, value in self.loadings.items()},
             alternative=tuple(edge.renamed(names) for edge in self.alternative),
             intervals={names[child]: value for child, value in self.intervals.items()},
+            minor_loadings={names[name]: value for name, value in self.minor_loadings.items()},
+            collapsed_onto=None if self.collapsed_onto is None else names[self.collapsed_onto],
         )
 
 
@@ -70,6 +87,15 @@ class Network:
     transforms: dict[str, str] = field(default_factory=dict)
     #: Estimated value of each confounder (columns) in each row of the table. Not saved.
     hidden_values: np.ndarray | None = field(default=None, compare=False, repr=False)
+    #: The same for the undecided candidates.
+    undecided_values: np.ndarray | None = field(default=None, compare=False, repr=False)
+    cause_links: tuple[CauseLink, ...] = ()
+    #: A row and a column for each confounder; empty if they are independent.
+    cause_correlations: tuple[tuple[float, ...], ...] = ()
+    #: How many independent rows from the exact model would prove as much as the table does.
+    effective_rows: float | None = None
+    #: The share of a variable's variance that was taken as error of measurement or of rounding.
+    measurement_error: dict[str, float] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         repeated = [name for name, count in Counter(self.variables).items() if count > 1]
@@ -77,7 +103,7 @@ class Network:
             raise InputError(f"The network lists these variables twice: {repeated}.")
         used = {name for edge in self.edges for name in (edge.source, edge.target)}
         for confounder in self.confounders + self.undecided:
-            used.update(confounder.children)
+            used.update(confounder.children, confounder.minor_loadings)
             if len(set(confounder.children)) < max(1, len(confounder.children)):
                 raise InputError(f"A confounder needs distinct children: {confounder.children}.")
         unknown = sorted(map(str, used.difference(self.variables)))
@@ -88,6 +114,20 @@ class Network:
                 raise InputError(f"Unknown edge kind {edge.kind!r}; use one of {KINDS}.")
             if edge.source == edge.target:
                 raise InputError(f"An edge leads from {edge.source!r} to itself.")
+        self._check_related_causes()
+
+    def _check_related_causes(self) -> None:
+        count = len(self.confounders)
+        for link in self.cause_links:
+            ends = {link.source, link.target}
+            if len(ends.intersection(range(count))) < 2 or link.kind not in KINDS:
+                raise InputError(
+                    f"A link among causes needs a kind from {KINDS} and two places among the "
+                    f"{count} confounders, counted from 0; {vars(link)} is not one."
+                )
+        rows = self.cause_correlations
+        if rows and {len(rows), *map(len, rows)} != {count}:
+            raise InputError(f"cause_correlations must have {count} rows of {count} numbers.")
 
     @classmethod
     def from_matrix(
@@ -114,10 +154,17 @@ class Network:
             confounders=tuple(confounder.renamed(names) for confounder in self.confounders),
             undecided=tuple(candidate.renamed(names) for candidate in self.undecided),
             transforms={names[variable]: text for variable, text in self.transforms.items()},
+            measurement_error={names[name]: each for name, each in self.measurement_error.items()},
         )
 
     def to_dict(self) -> dict[str, Any]:
         """The content of a network file."""
+        optional = {
+            "cause_links": [dict(vars(link)) for link in self.cause_links],
+            "cause_correlations": [list(row) for row in self.cause_correlations],
+            "effective_rows": self.effective_rows,
+            "measurement_error": dict(self.measurement_error),
+        }
         return {
             "format_version": FORMAT_VERSION,
             "variables": list(self.variables),
@@ -126,7 +173,7 @@ class Network:
             "undecided": [_confounder_to_dict(each) for each in self.undecided],
             "confidence": self.confidence,
             "transforms": dict(self.transforms),
-        }
+        } | {key: value for key, value in optional.items() if value}
 
     @classmethod
     def from_dict(cls, content: Mapping[str, Any]) -> Self:
@@ -143,6 +190,10 @@ class Network:
                 tuple(_confounder_from_dict(each) for each in content.get("undecided", ())),
                 content.get("confidence"),
                 dict(content.get("transforms", {})),
+                cause_links=tuple(CauseLink(**link) for link in content.get("cause_links", ())),
+                cause_correlations=tuple(map(tuple, content.get("cause_correlations", ()))),
+                effective_rows=content.get("effective_rows"),
+                measurement_error=dict(content.get("measurement_error", {})),
             )
         except KeyError as error:
             raise InputError(f"The network lacks the key {error}.") from error
@@ -182,6 +233,8 @@ def _confounder_to_dict(confounder: Confounder) -> dict[str, Any]:
         "alternative": [dict(vars(edge)) for edge in confounder.alternative],
         "reason": confounder.reason,
         "intervals": {child: list(ends) for child, ends in confounder.intervals.items()},
+        "minor_loadings": dict(confounder.minor_loadings),
+        "collapsed_onto": confounder.collapsed_onto,
     }
     return {key: value for key, value in content.items() if value not in (None, {}, [])}
 
@@ -194,4 +247,6 @@ def _confounder_from_dict(content: Mapping[str, Any]) -> Confounder:
         tuple(_edge_from_dict(edge) for edge in content.get("alternative", ())),
         content.get("reason"),
         {child: (low, high) for child, (low, high) in content.get("intervals", {}).items()},
+        dict(content.get("minor_loadings", {})),
+        content.get("collapsed_onto"),
     )
