@@ -73,7 +73,8 @@ def _cache_folder(module: str) -> str:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         for place in (folder, *folder.glob("*/")):
-            tempfile.TemporaryFile(dir=place).close()
+            with tempfile.TemporaryFile(dir=place) as probe:
+                probe.write(b"A full disk takes an empty file.")
         for file in folder.glob("*/*.nb[ic]"):
             if _is_truncated(file):
                 file.unlink(missing_ok=True)
