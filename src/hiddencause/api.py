@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from functools import partial
 from numbers import Integral
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, Literal, cast
 
 import pandas as pd
 from pandas.api.types import is_list_like
@@ -25,7 +25,12 @@ def discover(
     *,
     drop: Hashable | Sequence[Hashable] = (),
     sheet: str | None = None,
-    transpose: bool = False,
+    transpose: bool | None = None,
+    separator: str | None = None,
+    decimal: str | None = None,
+    header: int | Sequence[int] | Literal[False] | None = None,
+    encoding: str | None = None,
+    missing: Any = None,
     bootstrap: int = 0,
     jobs: int | None = None,
     **params: Any,
@@ -53,7 +58,19 @@ def discover(
     chosen = find_method(str(method))
     check_settings(chosen, params)
     dropped = list(map(str, cast(Iterable, drop) if is_list_like(drop) else [drop]))
-    data = select_measurements(read_table(table, sheet, transpose), dropped)
+    data = select_measurements(
+        read_table(
+            table,
+            sheet=sheet,
+            transpose=transpose,
+            separator=separator,
+            decimal=decimal,
+            header=header,
+            encoding=encoding,
+            missing=missing,
+        ),
+        dropped,
+    )
     annotations, labels = data.annotations, None
     if isinstance(table, pd.DataFrame) and not transpose:
         # Hidden values must line up with the caller's own index, so labels stay columns.

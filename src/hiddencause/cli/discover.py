@@ -6,6 +6,7 @@ import logging
 from pathlib import Path
 from typing import Any
 
+from hiddencause.cli.table_options import add_table_options, table_options
 from hiddencause.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -17,7 +18,11 @@ def add_command(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser]
     parser.set_defaults(run=run)
 
     add = parser.add_argument_group("input").add_argument
-    add("table", metavar="TABLE", help="CSV, TSV, Excel or Parquet, with one sample in each row")
+    add(
+        "table",
+        metavar="TABLE",
+        help="text, Excel, Parquet, SPSS or the like; one sample in each row",
+    )
     add(
         "--drop",
         metavar="NAME",
@@ -25,8 +30,7 @@ def add_command(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser]
         default=[],
         help="leave a column out (repeatable)",
     )
-    add("--sheet", metavar="NAME", help="the sheet of a workbook (default: the largest)")
-    add("--transpose", action="store_true", help="the rows are variables and the columns samples")
+    add_table_options(parser)
 
     add = parser.add_argument_group("method").add_argument
     add("--method", default="cdhc", help="one that `hiddencause methods` lists (default: cdhc)")
@@ -78,11 +82,12 @@ def run(args: argparse.Namespace) -> None:
     for path, suffixes, _ in outputs:
         exports.check_output(path, suffixes, Path(args.table).expanduser())
 
-    options = ("table", "method", "seed", "drop", "sheet", "transpose", "bootstrap", "jobs")
+    names = ("table", "method", "seed", "drop", "bootstrap", "jobs")
+    options = {name: getattr(args, name) for name in names} | table_options(args)
     for name, _ in args.set:
         if name in options:
             raise InputError(f"{name} is not a setting of a method; see `discover --help`.")
-    result = discover(**{name: getattr(args, name) for name in options}, **dict(args.set))
+    result = discover(**options, **dict(args.set))
     print(json.dumps(result.to_dict(), indent=2) if args.json else result)
     if args.hidden_values and not result.confounders:
         logger.warning("No hidden cause was found, so %s has only labels.", args.hidden_values)

@@ -4,6 +4,7 @@ import argparse
 import json
 from pathlib import Path
 
+from hiddencause.cli.table_options import add_table_options, table_options
 from hiddencause.errors import InputError
 
 
@@ -17,10 +18,10 @@ def add_command(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser]
         metavar="TABLE",
         help="binary columns, and `intervened`: the names randomised in that row, joined by +",
     )
-    add("--sheet", metavar="NAME", help="the sheet of a workbook (default: the largest)")
     add("--method", help="id, ec, em or pairwise (default: the best that the rows support)")
     add("--json", action="store_true", help="print the whole result as JSON, not a summary")
     add("--plot", metavar="FILE", help="draw the model: .png, .pdf or .svg")
+    add_table_options(parser)
 
     prediction = parser.add_argument_group("prediction, such as --predict C=1 --do A=1 B=0")
     for option, meaning in (
@@ -52,7 +53,7 @@ def run(args: argparse.Namespace) -> None:
     if args.plot is not None:
         exports.check_output(args.plot, exports.PICTURE_SUFFIXES, Path(args.table).expanduser())
 
-    model = fit(args.table, args.method, sheet=args.sheet)
+    model = fit(args.table, args.method, **table_options(args))
     content, text = model.to_dict(), str(model)
     if event:
         probability = model.probability(event, do, given)

@@ -3,6 +3,8 @@
 import argparse
 import json
 
+from hiddencause.cli.table_options import add_table_options, table_options
+
 
 def add_command(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
     summary = "list experiments that are enough to identify a noisy-OR model"
@@ -12,7 +14,7 @@ def add_command(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser]
     start.add_argument("variables", metavar="NAME", nargs="*", default=[], help="the variables")
     start.add_argument("--after", metavar="TABLE", help="list what these experiments still lack")
     add = parser.add_argument
-    add("--sheet", metavar="NAME", help="the sheet of a workbook (default: the largest)")
+    add_table_options(parser)
     add("--at-once", metavar="K", type=int, help="randomise at most K variables in an experiment")
     add("--json", action="store_true", help="print the experiments as JSON")
 
@@ -24,7 +26,7 @@ def run(args: argparse.Namespace) -> None:
     if args.after is None:
         design = plan(args.variables, args.at_once)
     else:
-        design = plan_after(args.after, args.at_once, sheet=args.sheet)
+        design = plan_after(args.after, args.at_once, **table_options(args))
     if args.json:
         print(json.dumps({"format_version": 1, "experiments": design}, indent=2))
         return

@@ -4,13 +4,14 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import combinations, count, islice
 from math import comb
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
 from hiddencause.errors import InputError
 from hiddencause.noisy_or.experiments import Experiments
 from hiddencause.noisy_or.reading import read_experiments, require_variable_count
+from hiddencause.tables.options import ReadingOptions
 from hiddencause.tables.phrases import listed, quoted
 
 
@@ -23,10 +24,10 @@ def plan(variables: Sequence[str], at_once: int | None = None) -> list[list[str]
 
 
 def plan_after(
-    table: Any, at_once: int | None = None, *, sheet: str | None = None
+    table: Any, at_once: int | None = None, **reading: Unpack[ReadingOptions]
 ) -> list[list[str]]:
     """As `plan`, but only what the experiments in `table` still lack."""
-    experiments = read_experiments(table, sheet)
+    experiments = read_experiments(table, **reading)
     passive: list[list[int]] = [] if experiments.has_passive_rows else [[]]
     design = further_experiments(uncovered_pairs(experiments), at_once)
     return _named(passive + design, experiments.variables)

@@ -3,13 +3,14 @@
 import logging
 import re
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
 
 from hiddencause.errors import InputError, suggestion
 from hiddencause.noisy_or.experiments import Experiments
+from hiddencause.tables.options import ReadingOptions
 from hiddencause.tables.phrases import counted, quoted
 from hiddencause.tables.reading import is_path, read_table
 from hiddencause.tables.spelling import is_gap
@@ -23,9 +24,9 @@ _TALLY = re.compile(r"n|(\w+[ _])?counts?|freq(uency)?|weights?|rows|cases", re.
 _TRUTH_VALUES = {"0": False, "false": False, "no": False, "1": True, "true": True, "yes": True}
 
 
-def read_experiments(source: Any, sheet: str | None = None) -> Experiments:
+def read_experiments(source: Any, **reading: Unpack[ReadingOptions]) -> Experiments:
     """Rows that name the same set under `intervened` form one experiment, wherever they stand."""
-    table = read_table(source, sheet)
+    table = read_table(source, **reading)
     marks = [name for name in table if name.strip().lower() == INTERVENED]
     if len(marks) != 1:
         raise InputError(

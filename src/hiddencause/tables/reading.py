@@ -5,7 +5,7 @@ import os
 import re
 from collections import Counter
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,7 @@ from hiddencause.errors import InputError
 from hiddencause.tables.files import read_file
 from hiddencause.tables.layout import HEAD_ROWS, without_blank_rows
 from hiddencause.tables.limits import check_shape
+from hiddencause.tables.options import ReadingOptions, checked
 from hiddencause.tables.phrases import quoted
 from hiddencause.tables.spelling import decimal_mark, is_number, typed
 from hiddencause.tables.totals import without_summaries
@@ -35,12 +36,14 @@ def is_path(source: Any) -> bool:
     return isinstance(source, str | os.PathLike)
 
 
-def read_table(source: Any, sheet: str | None = None, transpose: bool = False) -> pd.DataFrame:
+def read_table(source: Any, **reading: Unpack[ReadingOptions]) -> pd.DataFrame:
     """Read a path, a DataFrame or an array, with one sample in each row unless `transpose`.
 
     Columns that hold only numbers and gaps are numeric, and the others are left for the caller
     to judge. Row numbers and sample names become the index. A DataFrame keeps all of its rows.
     """
+    options = checked(reading)
+    sheet, transpose = options.sheet, options.transpose
     if is_path(source):
         table, decimal = read_file(Path(source).expanduser(), sheet)
     else:
