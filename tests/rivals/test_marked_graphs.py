@@ -1,6 +1,5 @@
 from itertools import combinations
 
-import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
@@ -12,39 +11,11 @@ from hiddencause.datasets.synthetic import simulate
 from hiddencause.learners.least_squares import unit_columns
 from hiddencause.learners.moments import Moments
 from hiddencause.rivals import gfci
-from hiddencause.rivals.gfci.fci_rules import pag_of
 from hiddencause.rivals.gfci.pag import _separating_set
-from hiddencause.rivals.marks import HEAD, TAIL, network_of_marks
 from hiddencause.rivals.three_off_two.search import three_off_two
 
 seeded = settings(derandomize=True, deadline=None, max_examples=40)
 seeds = st.integers(0, 10**6)
-
-
-def true_marks(graph, observed):
-    def separator(a, b):
-        given = (nx.ancestors(graph, a) | nx.ancestors(graph, b)) & set(range(observed)) - {a, b}
-        return given if nx.is_d_separator(graph, a, b, given) else None
-
-    skeleton = np.zeros((observed, observed), bool)
-    for a, b in combinations(range(observed), 2):
-        skeleton[a, b] = skeleton[b, a] = separator(a, b) is None
-    return pag_of(skeleton, separator)
-
-
-@settings(seeded, max_examples=200)
-@given(seeds, st.floats(0.2, 0.5))
-def test_with_an_oracle_every_mark_agrees_with_ancestry(random_model, seed, density):
-    graph = nx.DiGraph(random_model(seed, 10, density, rows=1)[0])
-    marks = true_marks(graph, 8)
-    assert all(nx.has_path(graph, a, b) for a, b in np.argwhere(marks == TAIL))
-    assert not any(nx.has_path(graph, a, b) for a, b in np.argwhere(marks == HEAD))
-
-
-def test_a_discriminating_path_finds_a_shielded_collider():
-    graph = nx.DiGraph([(0, 1), (1, 3), (4, 1), (4, 2), (5, 2), (5, 3)])
-    edges = network_of_marks("abcd", true_marks(graph, 4)).edges
-    assert {f"{e.source}{e.kind}{e.target}" for e in edges} == {"ao->b", "b<->c", "c<->d", "b-->d"}
 
 
 @seeded

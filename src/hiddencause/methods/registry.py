@@ -102,21 +102,32 @@ METHODS = {
             "gfci",
             "hiddencause.rivals.gfci",
             "GES, then independence tests and FCI's rules; marks confounded pairs.",
-            "Rebuilt from Tetrad's steps with exact GES for FGES and causal-learn's rules.",
+            "Rebuilt from Tetrad's steps with exact GES for FGES.",
             max_variables=500,
         ),
         Method(
             "boss-fci",
             "hiddencause.rivals.gfci",
             "GFCI with the order search BOSS in place of GES.",
-            "Rebuilt from Tetrad's steps with our BOSS and causal-learn's rules.",
+            "Rebuilt from Tetrad's steps with our BOSS.",
             params={"search": "boss"},
             max_variables=500,
+        ),
+        *(
+            Method(
+                f"{name}-strict",
+                "hiddencause.rivals.gfci",
+                f"{name.upper()} at Tetrad's defaults, alpha 0.01 and penalty 2.",
+                f"As for {name}.",
+                params={"search": search, "alpha": 0.01, "penalty": 2.0},
+                max_variables=500,
+            )
+            for name, search in (("gfci", "ges"), ("boss-fci", "boss"))
         ),
         Method(
             "fci",
             "hiddencause.rivals.fci",
-            "Independence tests alone, from causal-learn; marks confounded pairs.",
+            "Independence tests alone, mostly from causal-learn; marks confounded pairs.",
             "It gives up after a million tests, as it does on large dense graphs.",
             max_variables=200,
         ),

@@ -9,7 +9,7 @@ import pandas as pd
 
 from hiddencause.metrics.scores import score
 from hiddencause.network import Network
-from hiddencause.rivals.gfci.fci_rules import pag_of
+from hiddencause.rivals.fci_rules import pag_of
 from hiddencause.rivals.marks import network_of_marks
 
 TRUE_PAG = "true PAG"

@@ -1,32 +1,35 @@
-"""causal-learn's FCI with Fisher's z test."""
+"""FCI with Fisher's z test: causal-learn's search for the skeleton, and our orientation rules."""
 
-import io
-from contextlib import redirect_stdout
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from causallearn.search.ConstraintBased.FCI import fci
-from causallearn.utils.cit import FisherZ, register_ci_test
+from causallearn.graph.GraphNode import GraphNode
+from causallearn.search.ConstraintBased.FCI import removeByPossibleDsep, rule0
+from causallearn.utils.cit import FisherZ
+from causallearn.utils.FAS import fas
 
 from hiddencause.errors import InputError
 from hiddencause.network import Network
+from hiddencause.rivals.fci_rules import pag_of
 from hiddencause.rivals.inputs import check_between, standard_scores
 from hiddencause.rivals.marks import network_of_marks
-
-_TEST = "hiddencause-fisherz"
 
 
 def discover(
     table: pd.DataFrame, seed: int, alpha: float = 0.05, depth: int = -1, max_tests: int = 1_000_000
 ) -> Network:
     check_between("alpha", alpha, 0, 1)
-    values, names = standard_scores(table), [_Name(node) for node in range(table.shape[1])]
-    with redirect_stdout(io.StringIO()):  # It prints some edges whatever its settings.
-        graph, _ = fci(
-            values, _TEST, alpha, depth, show_progress=False, node_names=names, max_tests=max_tests
-        )
-    return network_of_marks(list(table), graph.graph)
+    check_between("depth", depth, -2)
+    values = standard_scores(table)
+    test = _BoundedFisherZ(values, max_tests)
+    nodes = [GraphNode(_Name(node)) for node in range(table.shape[1])]
+    graph, sets, _ = fas(values, nodes, test, alpha, depth=int(depth), show_progress=False)
+    rule0(graph, nodes, sets, None, False)
+    removeByPossibleDsep(graph, test, alpha, sets)
+    # The second search stores its sets under one order of the pair only.
+    marks = pag_of(graph.graph != 0, lambda a, b: sets.get((a, b), sets.get((b, a))))
+    return network_of_marks(list(table), marks)
 
 
 class _BoundedFisherZ(FisherZ):
@@ -57,6 +60,3 @@ class _Name(str):
 
     def __hash__(self) -> int:
         return int(self)
-
-
-register_ci_test(_TEST, _BoundedFisherZ)

@@ -1,17 +1,15 @@
 """RLCD (Dong and others 2024), which finds hidden variables by rank tests, from causal-learn."""
 
 import os
-from dataclasses import replace
 from unittest.mock import patch
 
-import numpy as np
 import pandas as pd
 from causallearn.search.HiddenCausal.RLCD import RLCD
 
 from hiddencause.errors import InputError
-from hiddencause.network import Confounder, Network
+from hiddencause.network import Network
 from hiddencause.rivals.inputs import check_between, standard_scores
-from hiddencause.rivals.marks import TAIL
+from hiddencause.rivals.marks import network_of_marks
 
 
 def discover(table: pd.DataFrame, seed: int, alpha: float = 0.01, max_rank: int = 3) -> Network:
@@ -27,11 +25,5 @@ def discover(table: pd.DataFrame, seed: int, alpha: float = 0.01, max_rank: int 
         raise InputError(
             f"RLCD's rank test failed on nearly collinear columns ({error}). Use cdhc."
         ) from error
-    arcs, size = found.G.graph == TAIL, len(names)
-    # A network has no edges into a hidden variable, so each keeps only its observed children.
-    confounders = tuple(
-        Confounder(tuple(names[child] for child in np.flatnonzero(children)))
-        for children in arcs[size:, :size]
-        if children.sum() >= 2
-    )
-    return replace(Network.from_matrix(names, arcs[:size, :size]), confounders=confounders)
+    latent = range(len(names), len(found.G.graph))
+    return network_of_marks([*names, *map(str, latent)], found.G.graph, latent)

@@ -18,7 +18,7 @@ from hiddencause.learners.least_squares import (
 )
 from hiddencause.learners.moments import Moments
 from hiddencause.numerics.compiled import kernel
-from hiddencause.rivals.gfci.fci_rules import complete
+from hiddencause.rivals.fci_rules import complete
 from hiddencause.rivals.marks import CIRCLE, HEAD
 
 #: Sets of one size are skipped if there are more. All are tried up to 19 neighbours.

@@ -12,18 +12,25 @@ import json
 import math
 import os
 import random
+import runpy
 import sys
 import traceback
 from collections.abc import Callable, Mapping
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-#: causal-learn's marks at the two ends of an edge: -1 tail, 1 head, 2 circle.
-_KINDS_BY_MARKS = {(-1, 1): "-->", (-1, -1): "---", (1, 1): "<->", (2, 1): "o->", (2, 2): "o-o"}
+if TYPE_CHECKING:
+    from hiddencause.rivals.marks import decode_graph
+else:
+    # By its path, because this package is not installed in a method's own environment.
+    decode_graph = runpy.run_path(str(Path(__file__).parents[2] / "rivals/marks.py"))[
+        "decode_graph"
+    ]
+
 _KEYS = ("edges", "confounders", "confidence")
 
 
@@ -71,7 +78,7 @@ def _plain(answer: Any) -> dict[str, Any]:
     answer = getattr(answer, "G", answer)
 
     if hasattr(answer, "get_nodes"):
-        answer = _from_causal_learn(answer)
+        answer = decode_graph(answer)
     elif hasattr(answer, "is_directed"):
         answer = _from_networkx(answer)
     elif hasattr(answer, "confounders"):
@@ -130,18 +137,6 @@ def _from_networkx(graph: Any) -> dict[str, Any]:
     confounders = [[child for child in graph[node] if child not in hidden] for node in hidden]
     confidence = graph.graph.get("confidence")
     return {"edges": edges.values(), "confounders": confounders, "confidence": confidence}
-
-
-def _from_causal_learn(graph: Any) -> dict[str, Any]:
-    names = [node.get_name() for node in graph.get_nodes()]
-    edges = []
-    for first, second in np.argwhere(graph.graph):
-        marks = (graph.graph[first, second], graph.graph[second, first])
-        if marks not in _KINDS_BY_MARKS and marks[::-1] not in _KINDS_BY_MARKS:
-            raise ValueError(f"the marks between {names[first]} and {names[second]} fit no kind")
-        if marks in _KINDS_BY_MARKS and (first < second or marks[0] != marks[1]):
-            edges.append((names[first], names[second], _KINDS_BY_MARKS[marks]))
-    return {"edges": edges}
 
 
 def _serve(requests: Any, replies: Any) -> None:
