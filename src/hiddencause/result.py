@@ -24,6 +24,16 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
+@dataclass(frozen=True, eq=False)
+class InputRows:
+    """Every row of a file, to be written beside the hidden values."""
+
+    #: The row labels and the columns that are not variables, spelt as in the file.
+    as_written: pd.DataFrame
+    #: Which rows are samples, and not empty or summaries.
+    are_samples: np.ndarray
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Result:
     """A method's answer in the user's names. Printing it gives a summary."""
@@ -40,6 +50,8 @@ class Result:
     source: Path | None = None
     #: The caller's own label of each variable; a DataFrame's need not be text.
     labels: dict[str, Any] | None = None
+    #: Present if the table came from a file.
+    input_rows: InputRows | None = None
 
     @property
     def variables(self) -> tuple[str, ...]:
@@ -128,11 +140,18 @@ class Result:
             exports.write_graph(self.network, file)
 
     def save_hidden_values(self, path: str | Path) -> None:
-        """Write the hidden values beside the row labels and annotations, as .csv or .tsv."""
-        values = self.hidden_values
-        annotations = self.annotations.rename(columns={name: f"{name} (input)" for name in values})
+        """Write each input row's labels, left-out columns and hidden values, as .csv or .tsv."""
+        values, beside = self.hidden_values, self.annotations
+        if self.input_rows:
+            beside = self.input_rows.as_written
+            positions = np.flatnonzero(self.input_rows.are_samples)
+            values = values.set_axis(positions).reindex(range(len(beside)))
+        taken = {name: f"{name} (input)" for name in values}
+        beside = beside.rename(columns=taken).rename_axis(index=lambda name: taken.get(name, name))
         with exports.writing(path, exports.TABLE_SUFFIXES, self.source) as file:
-            exports.write_table(pd.concat([annotations, values], axis=1), file)
+            exports.write_table(
+                beside.assign(**{name: values[name].to_numpy() for name in values}), file
+            )
 
     def __repr__(self) -> str:
         return summarise(self.network, self.method, self._rows, self.stability)

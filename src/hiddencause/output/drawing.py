@@ -1,6 +1,5 @@
 """One network as a picture, with matplotlib alone."""
 
-import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -12,9 +11,9 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import FancyArrowPatch
 
 from hiddencause.network import Edge, Network
+from hiddencause.output.labels import node_labels, wrapped
 from hiddencause.output.naming import EDGE_MEANINGS, hidden_names
 from hiddencause.output.placement import grid_shape, place
-from hiddencause.tables.phrases import printable
 
 #: Beyond this a picture shows only the confounders' children, or else the best connected.
 MAX_DRAWN = 150
@@ -45,7 +44,7 @@ def picture(network: Network, new_figure: Callable[..., Figure] = Figure, **opti
     """A figure that is large enough for this network, with a legend. Options go to `draw`."""
     shown = _drawable(network)
     nodes = len(shown.variables) + len(shown.confounders)
-    aspect = _cell_aspect([_label(name) for name in shown.variables])
+    aspect = _cell_aspect([wrapped(name) for name in shown.variables])
     columns, rows = grid_shape(nodes, aspect)
     size = np.array([columns * aspect, rows + 1]) * _CELL_HEIGHT_INCHES
     figure = new_figure(figsize=tuple(np.maximum(size, (6, 3.5))), layout="constrained")
@@ -86,7 +85,8 @@ def draw(
             _Hidden("?", [index[child] for child in each.children], _FAINT, False)
             for each in shown.undecided
         ]
-    labels = [_label(name) for name in shown.variables]
+    texts, fonts = node_labels([*shown.variables, *(each.name for each in hidden)])
+    labels = texts[: len(index)]
     pairs = [(index[edge.source], index[edge.target]) for edge in shown.edges]
     if positions is None:
         points = place(_lengths(len(labels), pairs, hidden), _cell_aspect(labels))
@@ -94,10 +94,10 @@ def draw(
         points = _with_hidden(np.array([positions[name] for name in index], float), hidden)
 
     boxes = [
-        _node(ax, points[at], label, font_size, _observed_look(at, hidden))
+        _node(ax, points[at], label, font_size, fonts, _observed_look(at, hidden))
         for at, label in enumerate(labels)
     ] + [
-        _node(ax, points[at], _label(each.name), font_size, _hidden_look(each))
+        _node(ax, points[at], texts[at], font_size, fonts, _hidden_look(each))
         for at, each in enumerate(hidden, len(labels))
     ]
 
@@ -156,15 +156,6 @@ def _drawable(network: Network) -> Network:
     return Network(tuple(kept), edges, confounders)
 
 
-def _label(name: str) -> str:
-    # A line may break after an underscore; no printable name holds the tab that marks the spot.
-    words = printable(name).replace("_", "_\t")
-    label = textwrap.fill(
-        words, 18, max_lines=3, placeholder="…", expand_tabs=False, replace_whitespace=False
-    )
-    return label.replace("\t", "")
-
-
 def _cell_aspect(labels: Sequence[str]) -> float:
     longest = max((len(line) for label in labels for line in label.splitlines()), default=1)
     return max(1.25, (0.075 * longest + 0.4) / _CELL_HEIGHT_INCHES)
@@ -205,7 +196,9 @@ def _hidden_look(hidden: _Hidden) -> dict[str, Any]:
     return {"facecolor": "white", "edgecolor": _FAINT, "boxstyle": "circle,pad=0.3", "ls": "--"}
 
 
-def _node(ax: Axes, point: np.ndarray, label: str, size: float, look: dict[str, Any]) -> Any:
+def _node(
+    ax: Axes, point: np.ndarray, label: str, size: float, fonts: list[str], look: dict[str, Any]
+) -> Any:
     """Write the label in a box, and return the box so that edges can stop at it."""
     text = ax.text(
         point[0],
@@ -214,6 +207,7 @@ def _node(ax: Axes, point: np.ndarray, label: str, size: float, look: dict[str, 
         ha="center",
         va="center",
         fontsize=size,
+        fontfamily=fonts,
         color="white" if look["facecolor"] in _COLORS else "black",
         parse_math=False,
         usetex=False,

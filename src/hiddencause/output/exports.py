@@ -1,5 +1,9 @@
 """Files for other programs, in which the user's names stay mere text."""
 
+import os
+import re
+import shutil
+import tempfile
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from hiddencause.errors import InputError
 from hiddencause.network import DIRECTED_KINDS, Network
 from hiddencause.output.naming import hidden_names
-from hiddencause.tables.phrases import listed, printable
+from hiddencause.tables.phrases import distinctly_printable, listed
 
 if TYPE_CHECKING:
     import networkx
@@ -18,6 +22,7 @@ PICTURE_SUFFIXES = (".png", ".pdf", ".svg", ".jpg")
 GRAPH_SUFFIXES = (".dot", ".gv", ".graphml")
 TABLE_SUFFIXES = (".csv", ".tsv")
 
+_SIGNED_NUMBER = re.compile(r"\s*[-+]([\d.,]*(?<=\d)([eE][-+]?\d+)?%?|Inf|inf)?\s*")
 _DOT_ENDS = {
     "-->": {},
     "---": {"dir": "none"},
@@ -41,8 +46,21 @@ def check_output(path: str | Path, suffixes: Collection[str], source: Path | Non
 
 @contextmanager
 def writing(path: str | Path, suffixes: Collection[str], source: Path | None) -> Iterator[Path]:
+    """A draft to write to, which takes the place of `path` only once it is whole."""
     try:
-        yield check_output(path, suffixes, source)
+        path = check_output(path, suffixes, source)
+        target = path.resolve()
+        if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
+            yield path  # A pipe takes the output as it comes, and anything else refuses it.
+            return
+        with tempfile.TemporaryDirectory(prefix=".hiddencause-", dir=target.parent) as folder:
+            draft = Path(folder, path.name)
+            yield draft
+            with draft.open("rb+") as file:
+                os.fsync(file.fileno())
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror or error}") from error
 
@@ -80,9 +98,10 @@ def to_dot(network: Network) -> str:
     hidden = hidden_names(network)
     # Graphviz reads ports into a node's name, and escapes and entities into its label.
     nodes = {name: f"n{at}" for at, name in enumerate([*network.variables, *hidden])}
+    labels = distinctly_printable(nodes)
     for name, node in nodes.items():
         look = {"shape": "circle", "style": "dashed"} if name in hidden else {}
-        graph.node(node, graphviz.escape(printable(name).replace("&", "&amp;")), **look)
+        graph.node(node, graphviz.escape(labels[name].replace("&", "&amp;")), **look)
 
     def connect(source: str, target: str, weight: float | None, **look: str) -> None:
         graph.edge(
@@ -101,17 +120,22 @@ def write_graph(network: Network, path: Path) -> None:
     if path.suffix.lower() == ".graphml":
         import networkx
 
-        networkx.write_graphml(networkx.relabel_nodes(to_networkx(network), printable), path)
+        graph = to_networkx(network)
+        networkx.write_graphml(networkx.relabel_nodes(graph, distinctly_printable(graph)), path)
     else:
         path.write_text(to_dot(network), encoding="utf-8")
 
 
 def write_table(table: "pd.DataFrame", path: Path) -> None:
     """Write the index and the columns."""
+    import pandas as pd
+
     table = table.reset_index(allow_duplicates=True)
     for at, dtype in enumerate(table.dtypes):
-        if dtype.kind == "O":
-            table.isetitem(at, table.iloc[:, at].map(_inert))
+        if dtype.kind in "OU":
+            # `map` alone would turn whole numbers beside a gap into fractions.
+            cells = [_inert(cell) for cell in table.iloc[:, at]]
+            table.isetitem(at, pd.Series(cells, dtype=object))
     separator = "\t" if path.suffix.lower() == ".tsv" else ","
     table.rename(columns=_inert).to_csv(path, sep=separator, index=False)
 
@@ -119,4 +143,4 @@ def write_table(table: "pd.DataFrame", path: Path) -> None:
 def _inert(cell: Any) -> Any:
     """A leading apostrophe keeps a spreadsheet from running text as a formula."""
     is_formula = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{cell}" if is_formula else cell
+    return f"'{cell}" if is_formula and not _SIGNED_NUMBER.fullmatch(cell) else cell

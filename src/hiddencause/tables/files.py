@@ -1,64 +1,134 @@
-"""From a file to cells: pandas parses text, calamine workbooks and pyarrow Parquet."""
+"""From a file to cells, with one library call for each format."""
 
 import csv
 import io
 import logging
-import re
-import warnings
-from collections.abc import Iterable, Iterator
-from itertools import islice, zip_longest
-from pathlib import Path
+import zipfile
+import zlib
+from pathlib import Path, PurePath
+from typing import Any
 
-import chardet
 import pandas as pd
 import pyarrow as pa
 
 from hiddencause.errors import InputError
 from hiddencause.tables import limits
-from hiddencause.tables.layout import HEAD_ROWS, find_layout, refuse_short_lines, without_notes
-from hiddencause.tables.phrases import quoted
-from hiddencause.tables.spelling import decimal_mark, is_number
+from hiddencause.tables.cells import Cells
+from hiddencause.tables.delimited import read_delimited
+from hiddencause.tables.layout import find_layout, head_rows, without_notes
+from hiddencause.tables.options import Options
+from hiddencause.tables.phrases import listed, quoted
 
 logger = logging.getLogger(__name__)
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _PARQUET = (".parquet", ".pq")
-_SEPARATORS = "\t;|, "
-_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
-#: A code such as 007 must keep its spelling if it names a sample.
-_ZERO_PADDED = re.compile(r"0\d+")
-_HEAD_BYTES = 2_000_000
+_FEATHER = (".feather", ".ftr", ".arrow", ".ipc")
+#: The function of pyreadstat for each format of SPSS, Stata and SAS.
+_STATISTICS_PACKAGES = {
+    ".sav": "read_sav",
+    ".zsav": "read_sav",
+    ".por": "read_por",
+    ".dta": "read_dta",
+    ".xpt": "read_xport",
+    ".sas7bdat": "read_sas7bdat",
+}
+_TYPED = (*_PARQUET, *_FEATHER, *_STATISTICS_PACKAGES)
+_CODECS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd", ".lz4": "lz4"}
+_DAMAGE = (OSError, ValueError, EOFError, csv.Error, pa.ArrowException, zlib.error)
+
+#: A file, or the content of one that cannot be opened a second time.
+Source = Path | bytes
 
 
-def read_file(path: Path, sheet: str | None) -> tuple[pd.DataFrame, str | None]:
-    """The table's cells under their names, and the decimal mark if the file shows it."""
-    suffix = path.suffix.lower()
-    if sheet is not None and suffix not in _WORKBOOKS:
-        raise InputError(f"{path} is not a workbook, so it has no sheet {sheet!r}.")
+def read_file(path: Path, options: Options) -> Cells:
     try:
-        limit = limits.MAX_WORKBOOK_BYTES if suffix in _WORKBOOKS else limits.MAX_FILE_BYTES
-        limits.check_size(path.stat().st_size, limit)
-        if suffix in _WORKBOOKS:
-            return _read_workbook(path, sheet), None
-        if suffix in _PARQUET:
-            return _read_parquet(path), None
-        return _read_text(path)
+        _check_size(path, path.stat().st_size)
+        source = path if path.is_file() else path.read_bytes()
+        if path.suffix.lower() == ".zip":
+            return _read_archive(source, path, options)
+        if options.sheet is not None and path.suffix.lower() not in _WORKBOOKS:
+            raise InputError(f"{path} is not a workbook, so it has no sheet {options.sheet!r}.")
+        return _read(source, path, options, options.sheet)
     except InputError:
         raise
     except UnicodeError as error:
-        raise InputError(f"Cannot decode all of {path}. Save it as UTF-8.") from error
-    except (OSError, ValueError, csv.Error, pa.ArrowException) as error:
+        raise InputError(
+            f"Cannot decode all of {path}. Name its encoding with --encoding, or save it as UTF-8."
+        ) from error
+    except _DAMAGE as error:
         cause = getattr(error, "strerror", None) or " ".join(str(error).split())
         raise InputError(f"Cannot read {path}: {cause}") from error
 
 
-def _read_parquet(path: Path) -> pd.DataFrame:
-    from pyarrow import parquet
+def refuse_idle_options(options: Options, source: object, *names: str) -> None:
+    """An option that changes nothing would let the user believe that it had."""
+    if idle := [name for name in names if getattr(options, name) is not None]:
+        raise InputError(f"{source} has no use for {listed(idle)}; leave that option out.")
 
-    with parquet.ParquetFile(path, pre_buffer=False) as file:
-        limits.check_shape(file.metadata.num_rows, file.metadata.num_columns)
-        columns = file.read(use_pandas_metadata=True)
-    table = columns.to_pandas(split_blocks=True, self_destruct=True)
+
+def _check_size(name: PurePath, size: int) -> None:
+    is_workbook = name.suffix.lower() in _WORKBOOKS
+    limits.check_size(size, limits.MAX_WORKBOOK_BYTES if is_workbook else limits.MAX_FILE_BYTES)
+
+
+def _opened(source: Source) -> Path | io.BytesIO:
+    return io.BytesIO(source) if isinstance(source, bytes) else source
+
+
+def _read(source: Source, name: PurePath, options: Options, sheet: str | None) -> Cells:
+    suffix = name.suffix.lower()
+    if suffix in _WORKBOOKS:
+        refuse_idle_options(options, name, "separator", "encoding")
+        return _read_workbook(source, name, options, sheet)
+    if suffix not in _TYPED:
+        content = pa.py_buffer(source) if isinstance(source, bytes) else source
+        return read_delimited(lambda: pa.input_stream(content, _CODECS.get(suffix)), name, options)
+    refuse_idle_options(options, name, "separator", "header")
+    if suffix in _STATISTICS_PACKAGES:
+        return Cells.of(_read_statistics_package(source, name, options.encoding))
+    refuse_idle_options(options, name, "encoding")
+    return Cells.of(_read_arrow(source, suffix))
+
+
+def _read_archive(source: Source, path: Path, options: Options) -> Cells:
+    try:
+        with zipfile.ZipFile(_opened(source)) as archive:
+            # macOS adds a hidden companion to every file.
+            members = {
+                each.filename: each
+                for each in archive.infolist()
+                if not each.is_dir() and not PurePath(each.filename).name.startswith(".")
+            }
+            if not members:
+                raise InputError(f"{path} is empty.")
+            chosen = next(iter(members)) if len(members) == 1 else options.sheet
+            if chosen not in members:
+                raise InputError(f"{path} holds {quoted(members)}. Choose one with --sheet NAME.")
+            name = path / chosen
+            sheet = None if options.sheet == chosen else options.sheet
+            if sheet is not None and name.suffix.lower() not in _WORKBOOKS:
+                raise InputError(f"{path} holds only {chosen!r}, not {sheet!r}.")
+            _check_size(name, members[chosen].file_size)
+            content = archive.read(chosen)
+    except (zipfile.BadZipFile, RuntimeError) as error:
+        raise InputError(f"Cannot read {path}: {error}") from error
+    return _read(content, name, options, sheet)
+
+
+def _read_arrow(source: Source, suffix: str) -> pd.DataFrame:
+    from pyarrow import feather, parquet
+
+    if suffix in _PARQUET:
+        with parquet.ParquetFile(_opened(source), pre_buffer=False) as file:
+            limits.check_shape(file.metadata.num_rows, file.metadata.num_columns)
+            columns = file.read(use_pandas_metadata=True)
+    else:
+        columns = feather.read_table(_opened(source))
+        limits.check_shape(*columns.shape)
+    # As doubles, long codes with a gap among them would lose their last digits.
+    exact = {pa.int64(): pd.Int64Dtype()}
+    table = columns.to_pandas(split_blocks=True, self_destruct=True, types_mapper=exact.get)
     # Saved row names become a column, as they are in every other format.
     if table.index.names == [None] and table.index.dtype.kind != "O":
         table.index = pd.RangeIndex(len(table))
@@ -67,95 +137,56 @@ def _read_parquet(path: Path) -> pd.DataFrame:
     return table.reset_index(names=names, allow_duplicates=True)
 
 
-def _read_workbook(path: Path, sheet: str | None) -> pd.DataFrame:
-    from python_calamine import CalamineError, CalamineWorkbook
+def _read_statistics_package(source: Source, name: PurePath, encoding: str | None) -> pd.DataFrame:
+    """Labelled values stay numbers, and those that the file declares missing are gaps."""
+    import pyreadstat
+
+    read = getattr(pyreadstat, _STATISTICS_PACKAGES[name.suffix.lower()])
+    given = {"encoding": encoding.removesuffix("-sig")} if encoding else {}
+    try:
+        columns = read(_opened(source), metadataonly=True, **given)[1].number_columns
+        limits.check_shape(0, columns)
+        most = limits.MAX_CELLS // max(columns, 1) + 1
+        table = read(_opened(source), row_limit=most, **given)[0]
+    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, TypeError) as error:
+        raise InputError(f"Cannot read {name}: {error}") from error
+    limits.check_shape(*table.shape)
+    return table
+
+
+def _read_workbook(source: Source, name: PurePath, options: Options, sheet: str | None) -> Cells:
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     try:
-        with CalamineWorkbook.from_path(path) as workbook:
+        with CalamineWorkbook.from_object(_opened(source)) as workbook:
             names = workbook.sheet_names
             if sheet is not None and sheet not in names:
-                raise InputError(f"{path} has no sheet {sheet!r}, only {quoted(names)}.")
+                raise InputError(f"{name} has no sheet {sheet!r}, only {quoted(names)}.")
+            visible = [
+                each.name
+                for each in workbook.sheets_metadata
+                if each.visible == SheetVisibleEnum.Visible
+            ]
             sheets = [
-                workbook.get_sheet_by_name(name, load_merged_cells=False)
-                for name in ([sheet] if sheet else names)
+                workbook.get_sheet_by_name(each, load_merged_cells=False)
+                for each in ([sheet] if sheet else visible or names)
             ]
     except CalamineError as error:
-        raise InputError(f"Cannot read the workbook {path}: {error}") from error
+        raise InputError(f"Cannot read the workbook {name}: {error}") from error
     largest = max(sheets, key=lambda each: each.height * each.width)
     if not largest.height:
-        raise InputError(f"{path} is empty.")
-    others = [each.name for each in sheets if each.height and each is not largest]
-    if others:
-        logger.warning("Read the largest sheet, %r, and not %s.", largest.name, quoted(others))
-    limits.check_shape(largest.height, largest.width)
-    rows = largest.to_python()
-    layout = find_layout(rows[:HEAD_ROWS])
-    cells = pd.DataFrame(rows[layout.start :], columns=layout.names, dtype=object)
-    return without_notes(cells.mask(cells == "")).infer_objects()
-
-
-def _read_text(path: Path) -> tuple[pd.DataFrame, str | None]:
-    # The file is read twice, which a pipe does not allow.
-    source = path if path.is_file() else pa.py_buffer(path.read_bytes())
-    with pa.input_stream(source) as stream:
-        beginning = stream.read(_HEAD_BYTES)
-    whole = len(beginning) < _HEAD_BYTES
-    encoding = chardet.detect(beginning, max_bytes=_HEAD_BYTES, include_encodings=_ENCODINGS)[
-        "encoding"
-    ]
-    if encoding is None:
-        raise InputError(f"{path} is not text. Use a CSV, TSV, .xlsx or .parquet file.")
-    encoding = encoding.replace("ascii", "utf-8")
-    lines = list(
-        islice(io.TextIOWrapper(io.BytesIO(beginning), encoding, "replace"), HEAD_ROWS + 1)
-    )
-    if not "".join(lines).strip():
-        raise InputError(f"{path} is empty.")
-
-    separator = max(_SEPARATORS, key=lambda each: _fitness(lines, each))
-    head = list(_split(lines, separator))
-    limits.check_shape(0, max(map(len, head)))
-    if len(head) > 1 and (len(lines) > HEAD_ROWS or not whole):
-        head.pop()  # It may have been cut.
-    layout = find_layout(head)
-    columns = list(zip_longest(*head[layout.start :], fillvalue=""))
-    decimal = decimal_mark(columns, separator)
-    padded = [at for at, cells in enumerate(columns) if any(map(_ZERO_PADDED.fullmatch, cells))]
-    width = len(layout.names)
-    with (
-        io.TextIOWrapper(pa.input_stream(source), encoding) as text,
-        warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning),
-    ):
-        cells = pd.read_csv(
-            text,
-            sep=r"\s+" if separator == " " else separator,
-            decimal=decimal or ".",
-            names=range(width),
-            dtype=dict.fromkeys(padded, str),
-            index_col=False,
-            skiprows=layout.start,
-            nrows=limits.MAX_CELLS // width + 1,
-            skipinitialspace=True,
+        choice = f" Choose from {quoted(names)} with --sheet." if len(names) > 1 else ""
+        raise InputError(f"The sheet {largest.name!r} of {name} is empty.{choice}")
+    empty = [each.name for each in sheets if not each.height]
+    others = [each for each in names if each not in (largest.name, *empty)]
+    if others and sheet is None:
+        logger.warning(
+            "Read the largest visible sheet, %r, and not %s.", largest.name, quoted(others)
         )
-    limits.check_shape(*cells.shape)
-    cells.columns = layout.names
-    cells = without_notes(cells)
-    # pandas pads a short line with gaps, so only a file that has some needs a second look.
-    if cells.iloc[:, min(layout.last_numeric, width - 1)].hasnans:
-        with io.TextIOWrapper(pa.input_stream(source), encoding) as text:
-            refuse_short_lines(_split(text, separator), layout, len(cells))
-    return cells, decimal or ("." if separator == "," else None)
-
-
-def _split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
-    if separator == " ":
-        lines = (line.strip() for line in lines)
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
-
-
-def _fitness(lines: list[str], separator: str) -> tuple[int, int]:
-    """The right separator sets the most numbers free; without numbers, the most cells."""
-    sample = [line[:5000] for line in lines[:: len(lines) // 20 + 1]]
-    cells = [cell for line in sample for cell in next(_split([line], separator))]
-    numbers = sum(map(is_number, cells))
-    return numbers, 0 if numbers or separator == " " else len(cells)
+    limits.check_shape(largest.height, largest.width)
+    # Rows keep the numbers that the spreadsheet shows.
+    above = (largest.start or (0, 0))[0] if options.header else 0
+    rows: list[list[Any]] = [*[[""] * largest.width] * above, *largest.to_python()]
+    layout = find_layout(rows[: head_rows(options.header)], options.header)
+    cells = pd.DataFrame(rows[layout.start :], columns=layout.names, dtype=object)
+    return Cells.of(without_notes(cells.mask(cells == "")).infer_objects())

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -10,16 +11,17 @@ import pyarrow as pa
 
 from hiddencause.errors import InputError
 from hiddencause.tables.copies import original_rows
+from hiddencause.tables.options import Options
 from hiddencause.tables.phrases import counted, listed, quoted
 from hiddencause.tables.precision import ARITHMETIC_ERROR
+from hiddencause.tables.reading import Origin, read_with_origin
 from hiddencause.tables.relations import Relation, find_relations
+from hiddencause.tables.shares import refuse_shares
 from hiddencause.tables.spelling import is_number, unreadable
 
 logger = logging.getLogger(__name__)
 
 MIN_ROWS = 10
-#: Numbers that statistics packages write in place of a missing value.
-_GAP_CODES = (-99, -999, -9999, -99999, 999, 9999, 99999)
 _DROP = "--drop NAME, or drop=[NAME] in Python"
 
 
@@ -31,6 +33,14 @@ class Measurements:
     used_rows: np.ndarray
     #: All of the user's rows, with their labels and the columns that are not variables.
     annotations: pd.DataFrame
+
+
+def read_measurements(
+    source: Any, options: Options, drop: Sequence[str]
+) -> tuple[Measurements, Origin]:
+    # No name here may hold the table, or `select_measurements` could not let its columns go.
+    read = list(read_with_origin(source, options, drop))
+    return select_measurements(cast(pd.DataFrame, read.pop(0)), drop), cast(Origin, read.pop())
 
 
 def select_measurements(table: pd.DataFrame, drop: Sequence[str] = ()) -> Measurements:
@@ -107,7 +117,8 @@ def _refuse_stray_text(columns: list[pd.Series]) -> None:
     if faults:
         raise InputError(
             f"Columns of numbers hold text: {listed(faults, 6)}. Replace it with a number, "
-            f"empty the cell if the value is unknown, or leave the column out ({_DROP})."
+            "name it with --missing TEXT if the value is unknown, "
+            f"or leave the column out ({_DROP})."
         )
 
 
@@ -128,17 +139,11 @@ def _reason_to_leave_out(name: str, column: np.ndarray) -> str | None:
         return "constant"
     if not 1e-60 < magnitude < 1e60:
         raise InputError(f"Column {name!r} has values of size {magnitude:.0e}. Change its unit.")
-    for code in {low, high}.intersection(_GAP_CODES):
-        rest = seen[seen != code]
-        if np.abs(rest - code).min() > 3 * np.ptp(rest) > 0:
-            raise InputError(
-                f"Column {name!r} has {counted(len(seen) - len(rest), 'cell')} of {code:.0f}, far "
-                "from its other values. If that is a code for a missing value, empty those cells."
-            )
     return None
 
 
 def _check_relations(values: np.ndarray, names: list[str]) -> list[str]:
+    refuse_shares(values, names)
     relations = find_relations(values)
     derived = [_describe(relation, names) for relation in relations if relation.is_derived]
     if derived:

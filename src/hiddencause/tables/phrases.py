@@ -1,6 +1,10 @@
 """Names from a user's table, as they appear in messages."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Collection, Iterable
+
+#: Controls, line separators, changes of the writing direction, and what is no character at all.
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
 def listed(phrases: Iterable[str], most: int = 12) -> str:
@@ -21,4 +25,16 @@ def counted(count: int, noun: str) -> str:
 
 def printable(text: str) -> str:
     """Control characters spelt out, so that they cannot steer a terminal or break XML."""
-    return "".join(each if each.isprintable() else repr(each)[1:-1] for each in text)
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def distinctly_printable(names: Collection[str]) -> dict[str, str]:
+    """Each name as `printable` gives it, with primes where that is already another's."""
+    shown = {name: name for name in names if printable(name) == name}
+    for name in names:
+        if name not in shown:
+            text = printable(name)
+            while text in shown.values():
+                text += "'"
+            shown[name] = text
+    return shown

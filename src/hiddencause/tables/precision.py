@@ -26,3 +26,11 @@ def rounding_error(column: np.ndarray) -> float:
     if cells[-1] < 1e38 and (cells.astype(np.float32) == cells).all():
         steps = np.maximum(steps, np.spacing(cells.astype(np.float32)))
     return float(np.sqrt(np.mean(steps**2) / 12))
+
+
+def half_units(cells: np.ndarray) -> np.ndarray:
+    """Half a unit of the last decimal that each cell needs; NaN for a gap."""
+    scaled = np.abs(cells)[..., None] * 10.0 ** np.arange(16)
+    ended = np.abs(scaled - scaled.round()) <= 1e-15 * scaled
+    decimals = np.where(ended.any(axis=-1), ended.argmax(axis=-1), np.inf)
+    return np.where(np.isnan(cells), np.nan, 0.5 * 10.0**-decimals)

@@ -2,34 +2,46 @@
 
 import logging
 import os
-import re
 from collections import Counter
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_numeric_dtype
 
 from hiddencause.errors import InputError
-from hiddencause.tables.files import read_file
-from hiddencause.tables.layout import HEAD_ROWS, without_blank_rows
+from hiddencause.tables.cells import Cells
+from hiddencause.tables.codes import refuse_codes, without_number_codes, without_text_codes
+from hiddencause.tables.files import read_file, refuse_idle_options
+from hiddencause.tables.frames import as_frame, plain
+from hiddencause.tables.labels import as_dates, label_columns
+from hiddencause.tables.layout import HEAD_ROWS
 from hiddencause.tables.limits import check_shape
-from hiddencause.tables.options import ReadingOptions, checked
+from hiddencause.tables.options import Options, ReadingOptions, checked
 from hiddencause.tables.phrases import quoted
+from hiddencause.tables.shapes import refuse_long_format, refuse_variables_in_rows
 from hiddencause.tables.spelling import decimal_mark, is_number, typed
-from hiddencause.tables.totals import without_summaries
+from hiddencause.tables.summaries import without_summaries
 
 logger = logging.getLogger(__name__)
 
-_LABEL_NAME = re.compile(
-    r"(?i:(.*[ _.-])?id|#|index|row|nr?\.|no\.|unnamed: 0|"
-    r"(sample|subject|patient|participant|record|case|row)([ _.-]?(id|no\.?|nr|number|name))?)"
-    r"|.*[a-z]I[Dd]"
-)
-_VARIABLE_NAME = re.compile(
-    r"(gene|probe|protein|metabolite|feature|variable)s?([ _.-]?\w+)?", re.I
-)
+
+@dataclass(frozen=True)
+class Origin:
+    """Where the samples stand in the input, so that an output can be laid beside it."""
+
+    #: For each row of the input, whether it is in the table; empty rows and summaries are not.
+    kept: np.ndarray
+    #: Those rows of a file as they were written, without the named columns.
+    as_written: Callable[[Collection[str]], pd.DataFrame] | None = None
+
+    def among_input_rows(self, flags: np.ndarray) -> np.ndarray:
+        """From a flag for each row of the table to one for each row of the input."""
+        spread = self.kept.copy()
+        spread[self.kept] = flags
+        return spread
 
 
 def is_path(source: Any) -> bool:
@@ -40,87 +52,133 @@ def read_table(source: Any, **reading: Unpack[ReadingOptions]) -> pd.DataFrame:
     """Read a path, a DataFrame or an array, with one sample in each row unless `transpose`.
 
     Columns that hold only numbers and gaps are numeric, and the others are left for the caller
-    to judge. Row numbers and sample names become the index. A DataFrame keeps all of its rows.
+    to judge. Row numbers and sample names become the index.
     """
-    options = checked(reading)
-    sheet, transpose = options.sheet, options.transpose
+    return read_with_origin(source, checked(reading))[0]
+
+
+def read_with_origin(
+    source: Any, options: Options, ignored: Collection[str] = ()
+) -> tuple[pd.DataFrame, Origin]:
+    """As `read_table`. The caller will not use the `ignored` columns, so they cause no refusal."""
+    table, origin, decimal = _samples(source, options)
+    if options.transpose:
+        table = _transposed(table, decimal)
+        origin = Origin(np.ones(len(table), bool))
+    table = without_number_codes(table, options.missing)
+    for name, cells in table.items():
+        if (dates := as_dates(cells)) is not None:
+            table[name] = dates
+    judged = table.drop(columns=[name for name in ignored if name in table]) if ignored else table
+    if options.transpose is None:
+        refuse_variables_in_rows(judged)
+    refuse_long_format(judged)
+    refuse_codes(table, options.missing, ignored)
+    return table, origin
+
+
+def _samples(source: Any, options: Options) -> tuple[pd.DataFrame, Origin, str]:
+    """The rows that are samples, under their labels, and the decimal mark."""
+    own_index = None
     if is_path(source):
-        table, decimal = read_file(Path(source).expanduser(), sheet)
+        cells = read_file(Path(source).expanduser(), options)
     else:
-        table, decimal = _as_frame(source), None
-    written = _named(table)
-    table = _typed(written, decimal)
+        refuse_idle_options(
+            options, "A table in memory", "sheet", "separator", "header", "encoding"
+        )
+        cells = Cells.of(as_frame(source))
+        own_index = cells.table.index
+    named, positions = _named(cells.table.set_axis(pd.RangeIndex(len(cells.table))))
+    written = _each_column(named, plain)
+    decimal = options.decimal or cells.decimal or _decimal_mark(written)
+    table = _typed(without_text_codes(written, options.missing), decimal)
     if is_path(source):
-        table = without_summaries(without_blank_rows(table))
+        blank = written.isna().all(axis="columns")
+        table = table[~blank] if blank.any() else table
+    rows = len(table)
+    table = without_summaries(table, decimal, own_index)
     if table.empty:
         raise InputError("The table has no rows of data.")
-    labels = _label_columns(table)
+    if len(table) < rows:
+        table = _typed(table, decimal)
+
+    kept = np.zeros(len(written), bool)
+    kept[table.index] = True
+    labels = label_columns(table)
     if labels:
         logger.warning("Took %s as labels of the rows, not as measurements.", quoted(labels))
-        kept = written if len(written) == len(table) else written[written.index.isin(table.index)]
-        index = kept[labels].convert_dtypes().set_index(labels).index
-        table = table.drop(columns=labels).set_axis(index)
-    elif is_path(source):
-        table = table.set_axis(pd.RangeIndex(1, len(table) + 1, name="row"))
-    if transpose:
-        return _transposed(table, decimal)
-    if _VARIABLE_NAME.fullmatch(str(table.index.name)):
-        logger.warning("Each row counts as a sample. If the rows are variables, use --transpose.")
-    return table
+        index = written[labels].convert_dtypes().set_index(labels).index
+    else:
+        index = pd.RangeIndex(1, len(kept) + 1, name="row") if own_index is None else own_index
+    table = table.drop(columns=labels).set_axis(index if kept.all() else index[kept])
+    if not is_path(source):
+        return table, Origin(kept), decimal
+
+    verbatim, names = cells.verbatim, dict(zip(written.columns, positions, strict=True))
+
+    def as_written(without: Collection[str]) -> pd.DataFrame:
+        wanted = [name for name in names if name not in without]
+        if not wanted:
+            return pd.DataFrame(index=index)
+        copied = verbatim([names[name] for name in wanted]).iloc[: len(kept)]
+        copied = copied.set_axis(wanted, axis="columns")
+        return copied.set_index(labels) if labels else copied.set_axis(index)
+
+    return table, Origin(kept, as_written), decimal
 
 
-def _transposed(table: pd.DataFrame, decimal: str | None) -> pd.DataFrame:
+def _transposed(table: pd.DataFrame, decimal: str) -> pd.DataFrame:
     check_shape(*table.shape[::-1])
     descriptions = [name for name, cells in table.items() if not any(map(is_number, cells))]
+    names = table.index.get_level_values(0)
+    # Names that repeat were not taken as labels, and must be refused rather than lost.
+    if (
+        names.dtype.kind != "O"
+        and descriptions[:1] == [table.columns[0]]
+        and names.name in (None, "row")
+    ):
+        names = pd.Index(table[descriptions.pop(0)])
+        table = table.iloc[:, 1:]
     if descriptions:
         logger.warning("Left out %s: not numbers.", quoted(descriptions))
-    table = table.drop(columns=descriptions).set_axis(table.index.get_level_values(0))
-    return _typed(_named(table.T.rename_axis("sample")), decimal)
+    table = table.drop(columns=descriptions).set_axis(names)
+    table = _typed(_named(table.T.rename_axis("sample"))[0], decimal)
+    samples = without_summaries(table.reset_index(drop=True), decimal, table.index)
+    return table.iloc[samples.index] if len(samples) < len(table) else table
 
 
-def _as_frame(source: Any) -> pd.DataFrame:
-    if hasattr(source, "read"):
-        raise InputError("Give the file's path, not an open file.")
-    if hasattr(source, "to_pandas"):
-        source = source.to_pandas()
-    if isinstance(source, np.ndarray) and source.ndim != 2 and not source.dtype.names:
-        raise InputError(f"An array needs rows and columns; this one has shape {source.shape}.")
-    try:
-        table = pd.DataFrame(source, copy=False)
-    except (TypeError, ValueError) as error:
-        raise InputError(
-            f"A table is a path, a DataFrame or an array; this {type(source).__name__} is not."
-        ) from error
-    check_shape(*table.shape)
-    if isinstance(table.columns, pd.RangeIndex) and not isinstance(source, pd.DataFrame):
-        table.columns = [f"X{number + 1}" for number in table.columns]
-    return table
-
-
-def _named(table: pd.DataFrame) -> pd.DataFrame:
-    """Give every column a distinct name, and drop those that have neither name nor content."""
+def _named(table: pd.DataFrame) -> tuple[pd.DataFrame, list[int]]:
+    """Distinct names for the columns that have a name or content, and the positions of those."""
     names = [str(name) for name in table.columns]
-    used = [bool(name) or table.iloc[:, at].notna().any() for at, name in enumerate(names)]
+    used = [at for at, name in enumerate(names) if name or table.iloc[:, at].notna().any()]
     names = [name or f"(column {at + 1})" for at, name in enumerate(names)]
     repeated = [name for name, count in Counter(names).items() if count > 1]
     if repeated:
-        raise InputError(f"More than one column is called {quoted(repeated)}. Rename them.")
-    table = table.set_axis(names, axis="columns")
-    return table if all(used) else table.loc[:, used]
-
-
-def _typed(table: pd.DataFrame, decimal: str | None) -> pd.DataFrame:
-    table = table.copy(deep=False)
-    texts = {name: cells.astype(object) for name, cells in table.items() if _is_untyped(cells)}
-    try:
-        decimal = decimal or decimal_mark(
-            cells.dropna().head(HEAD_ROWS) for cells in texts.values()
+        raise InputError(
+            f"More than one column is called {quoted(repeated)}. Rename them, or if the header "
+            "has several lines, name those with --header, such as --header 1,2."
         )
-        for name, cells in texts.items():
-            table[name] = typed(cells, decimal or ".")
-    except TypeError as error:
-        raise InputError(f"Each cell must hold one number or one text ({error}).") from error
-    return table
+    table = table.set_axis(names, axis="columns")
+    return (table if len(used) == len(names) else table.iloc[:, used]), used
+
+
+def _each_column(table: pd.DataFrame, change: Callable[[pd.Series], pd.Series]) -> pd.DataFrame:
+    result = table.copy(deep=False)
+    for name, cells in table.items():
+        if (changed := change(cells)) is not cells:
+            result[name] = changed
+    return result
+
+
+def _decimal_mark(table: pd.DataFrame) -> str:
+    texts = (cells.dropna().head(HEAD_ROWS) for _, cells in table.items() if _is_untyped(cells))
+    return decimal_mark(texts) or "."
+
+
+def _typed(table: pd.DataFrame, decimal: str) -> pd.DataFrame:
+    return _each_column(
+        table, lambda cells: typed(cells.astype(object), decimal) if _is_untyped(cells) else cells
+    )
 
 
 def _is_untyped(cells: pd.Series) -> bool:
@@ -128,34 +186,3 @@ def _is_untyped(cells: pd.Series) -> bool:
     if isinstance(cells.dtype, pd.CategoricalDtype):
         return len(cells.dtype.categories) <= 2
     return cells.dtype.kind == "O"
-
-
-def _label_columns(table: pd.DataFrame) -> list[str]:
-    """Columns that identify rows: by their name, by counting them, or by naming each once."""
-    counters = [name for name in table if _counts_rows(table[name])]
-    labels = []
-    for position, (name, cells) in enumerate(table.items()):
-        called_so = name == "(column 1)" or _LABEL_NAME.fullmatch(name)
-        if is_numeric_dtype(cells):
-            # Several columns that count the rows are ranks.
-            is_label = counters == [name] or (called_so and _are_codes(cells))
-        else:
-            is_label = (called_so or position == 0) and len(cells) > 1 and cells.is_unique
-        if is_label:
-            labels.append(name)
-    return labels if len(labels) < table.shape[1] else []
-
-
-def _counts_rows(cells: pd.Series) -> bool:
-    return bool(
-        cells.dtype.kind in "iuf"
-        and len(cells) >= 8
-        and _are_codes(cells.head(8))
-        and cells.max() - cells.min() == len(cells) - 1
-        and _are_codes(cells)
-        and cells.is_unique
-    )
-
-
-def _are_codes(cells: pd.Series) -> bool:
-    return cells.nunique() > 2 and bool((cells.dropna().astype(float) % 1 == 0).all())

@@ -11,7 +11,22 @@ import pandas as pd
 from hiddencause.errors import InputError
 
 #: In a column of numbers these stand for a missing value, in any letter case.
-_GAPS = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "missing", "-", "--", ".", "?"}
+_GAPS = {
+    "",
+    "na",
+    "n/a",
+    "#n/a",
+    "<na>",
+    "nan",
+    "null",
+    "none",
+    "missing",
+    "-",
+    "--",
+    ".",
+    "?",
+    "*",
+}
 _TRUTHS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
 _ENOUGH_VOTES = 500
 _UNIT = re.compile(r"[$€£¥%]")
@@ -76,8 +91,7 @@ def decimal_mark(columns: Iterable[Sequence[Any]], separator: str | None = None)
         return ","
     raise InputError(
         f"{doubtful!r} could be {doubtful.replace(',', '.')} or {re.sub('[.,]', '', doubtful)}, "
-        "and no other number settles it. Save the table with decimal points, commas between the "
-        "columns and no thousands separators."
+        "and no other number settles it. Name the decimal mark with --decimal . or --decimal ,"
     )
 
 

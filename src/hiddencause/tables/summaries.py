@@ -1,0 +1,241 @@
+"""Rows that were calculated from the others, whatever their labels and language.
+
+A row is a summary if its cells agree with one statistic of their columns, to the digits written,
+and an ordinary row would hardly do so by chance. Labels only lower the evidence that is needed,
+and show how far a block of summaries reaches.
+"""
+
+import logging
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product, takewhile
+from math import comb, log
+
+import numpy as np
+import pandas as pd
+
+from hiddencause.tables.labels import is_summary_word, patterns_of_samples, spelling_pattern
+from hiddencause.tables.names import as_name
+from hiddencause.tables.phrases import counted, listed
+from hiddencause.tables.precision import half_units
+from hiddencause.tables.spelling import is_number, to_number
+from hiddencause.tables.statistics import column_statistics
+
+logger = logging.getLogger(__name__)
+
+#: The most rows of summaries at either end.
+_DEEPEST = 25
+_FEWEST_ROWS = 5
+#: Only some columns are examined: at most so many, and fewer if they are long.
+_COLUMNS, _CELLS = 24, 2_000_000
+#: Beyond this, a rough look at the ends decides whether each depth is worth trying.
+_LONG = 500
+#: The largest chance of agreeing by luck, for any row and for one with an unusual label.
+_COINCIDENCE, _COINCIDENCE_IF_ODD = 1e-7, 1e-3
+
+
+def without_summaries(table: pd.DataFrame, decimal: str, names: pd.Index | None) -> pd.DataFrame:
+    """Drop the summaries above and below the data, and those that close a group of rows.
+
+    The table's index holds positions, and `names` any labels that the rows already have.
+    """
+    values = _numbers(table, decimal)
+    if len(table) <= _FEWEST_ROWS or values.shape[1] < 2:
+        return table
+    is_named = names is not None and names.nlevels == 1 and names.dtype.kind == "O"
+    labels = pd.Series(names) if is_named else _labels(table)
+    rows = _Rows(values, *_odd_labels(labels))
+    summaries = rows.at_the_ends()
+    summaries |= rows.closing_groups()
+    if not summaries.any():
+        return table
+    shown = (
+        as_name(labels.iloc[row]) or f"row {table.index[row] + 1}"
+        for row in np.flatnonzero(summaries)
+    )
+    logger.warning(
+        "Left out %s calculated from the others: %s.",
+        counted(summaries.sum(), "row"),
+        listed(map(repr, shown)),
+    )
+    return table[~summaries]
+
+
+def _numbers(table: pd.DataFrame, decimal: str) -> np.ndarray:
+    """Some columns of numbers, which a summary's label may have turned into text."""
+    columns = [cells for _, cells in table.items()]
+    numeric = [cells for cells in columns if cells.dtype.kind in "biuf"]
+    if 2 * len(numeric) < len(columns):
+        numeric += [
+            cells.map(lambda cell: to_number(cell, decimal))
+            for cells in columns[:_COLUMNS]
+            if cells.dtype != "category" and cells.dtype.kind == "O"
+            if 2 * sum(map(is_number, sample := cells.head(100))) > len(sample)
+        ]
+    most = int(np.clip(_CELLS // max(len(table), 1), 4, _COLUMNS))
+    chosen = numeric[::-1][:: -(-len(numeric) // most) or 1]
+    values = np.array([cells.to_numpy(float, na_value=np.nan) for cells in chosen], ndmin=2).T
+    return np.where(np.isfinite(values), values, np.nan)
+
+
+def _labels(table: pd.DataFrame) -> pd.Series:
+    """The first column of text or of row numbers, where a summary would be named."""
+    for position, (_, cells) in enumerate(table.items()):
+        if cells.dtype.kind == "O":
+            return cells
+        if position == 0 and cells.dtype.kind in "iuf":
+            seen = cells.head(200).dropna()
+            if len(seen) > 2 and (seen.diff() == 1).mean() > 0.8:
+                return cells
+    return pd.Series("", table.index)
+
+
+def _odd_labels(labels: pd.Series) -> tuple[np.ndarray, bool]:
+    """Which labels differ from those of samples, and whether the samples' follow a pattern."""
+    examined = np.arange(len(labels))
+    if len(labels) > 10 * _LONG:
+        ends = examined[: 4 * _DEEPEST]
+        examined = np.unique([*ends, *examined[:: len(labels) // _LONG], *(len(labels) - 1 - ends)])
+    texts = labels.iloc[examined].tolist()
+    patterns = patterns_of_samples(texts)
+    if patterns == {""} and not any(map(as_name, texts)):
+        patterns = set()
+    odd = np.zeros(len(labels), bool)
+    odd[examined] = [
+        is_summary_word(as_name(text)) or bool(patterns and spelling_pattern(text) not in patterns)
+        for text in texts
+    ]
+    return odd, bool(patterns)
+
+
+@dataclass
+class _Rows:
+    values: np.ndarray
+    #: Whether each row's label is unlike those of the samples.
+    odd: np.ndarray
+    #: Whether the samples' labels follow a pattern, so that a row that follows it is a sample.
+    patterned: bool
+
+    def at_the_ends(self) -> np.ndarray:
+        """Try each depth, and keep the least that explains the most rows."""
+        size = len(self.values)
+        best: list[int] = []
+        inside = (0, size)
+        for top, bottom in sorted(self._depths(), key=sum):
+            if size - top - bottom >= max(_FEWEST_ROWS, top + bottom - _DEEPEST):
+                outer = np.r_[:top, size - bottom : size]
+                found = self._calculated(outer, self.values[top : size - bottom])
+                if len(found) > len(best):
+                    best, inside = found, (top, size - bottom)
+        summaries = np.zeros(size, bool)
+        summaries[best] = True
+        for end, depth in ((slice(None), inside[0]), (slice(None, None, -1), size - inside[1])):
+            self._widen(summaries[end], self.odd[end], self.values[end], depth)
+        return summaries
+
+    def _widen(
+        self, summaries: np.ndarray, odd: np.ndarray, values: np.ndarray, depth: int
+    ) -> None:
+        """Add the rows of this end that hold a statistic which we do not know."""
+        run = _leading(odd)
+        if summaries.any() and not self.patterned:
+            summaries[:depth] = True
+        elif summaries[: max(depth, run)].any():
+            summaries[: max(depth, run)] |= odd[: max(depth, run)]
+        elif self.patterned and 0 < run < len(odd) - _FEWEST_ROWS:
+            # Alone, such a row shows only by lying outside the data in nearly every column.
+            data = values[~odd]
+            outside = (values[:run] < np.fmin.reduce(data)) | (values[:run] > np.fmax.reduce(data))
+            summaries[:run] = (outside.mean(axis=1) > 0.8).any() and values.shape[1] > 3
+
+    def closing_groups(self) -> np.ndarray:
+        """Subtotals: rows with odd labels that sum up the ordinary rows just above them."""
+        summaries = np.zeros(len(self.odd), bool)
+        edges = np.flatnonzero(np.diff(self.odd, prepend=False, append=False))
+        start = 0
+        for first, last in edges.reshape(-1, 2)[: 4 * _DEEPEST]:
+            if first - start >= 3 and last - first <= _DEEPEST and len(edges) > 2:
+                rows = np.arange(first, last)
+                summaries[rows] = bool(self._calculated(rows, self.values[start:first]))
+            start = last
+        return summaries
+
+    def _depths(self) -> set[tuple[int, int]]:
+        """How many rows at the top and at the bottom might be summaries."""
+        size = len(self.values)
+        top, bottom = _leading(self.odd), _leading(self.odd[::-1])
+        deepest = [_DEEPEST, _DEEPEST]
+        if size > _LONG:
+            suspects = self._suspects()
+            deepest = [3 + int(np.flatnonzero(end).max(initial=-3)) for end in suspects]
+        tops, bottoms = (range(min(each, _DEEPEST) + 1) for each in deepest)
+        both = product(tops[:4], bottoms[:4])
+        return {*product(tops, {0, bottom}), *product({0, top}, bottoms), *both} - {(0, 0)}
+
+    def _suspects(self) -> list[np.ndarray]:
+        """At each end, the rows near a statistic; a second estimate shows how near is near."""
+        core = self.values[_DEEPEST:-_DEEPEST]
+        statistics = column_statistics(core)
+        doubt = 20 * np.abs(statistics - column_statistics(core[_DEEPEST:-_DEEPEST]))
+        suspects = []
+        for rows in (np.arange(_DEEPEST), -1 - np.arange(_DEEPEST)):
+            cells = self.values[rows]
+            near = np.abs(cells[:, None] - statistics) <= doubt + self._slack(cells)[:, None]
+            rare = np.array([(core[:_LONG] == row).mean(axis=0) < 0.02 for row in cells])
+            close = 4 * near.sum(axis=2) >= 3 * (~np.isnan(cells)).sum(axis=1)[:, None]
+            suspects.append(self.odd[rows] | (close.any(axis=1) & rare.any(axis=1)))
+        return suspects
+
+    def _calculated(self, rows: np.ndarray, data: np.ndarray) -> list[int]:
+        """Those of `rows` that hold a statistic of `data`."""
+        statistics, cells = column_statistics(data), self.values[rows]
+        slack = self._slack(cells)
+        allowed = np.repeat(slack[:, None], len(statistics), axis=1)
+        allowed[:, 0] += self._rounding * np.sqrt(3 * len(data))
+        agrees = np.abs(cells[:, None] - statistics) <= allowed
+        # One row may total the amounts and average the rates.
+        agrees[:, 0] |= agrees[:, 1] & agrees[:, 0].any(axis=1)[:, None]
+        agreeing = agrees[np.arange(len(rows)), agrees.sum(axis=2).argmax(axis=1)]
+        given = (~np.isnan(cells)).sum(axis=1)
+        return [
+            int(rows[at])
+            for at in np.flatnonzero(agreeing.sum(axis=1) >= np.maximum(given / 2, 2))
+            if _beyond_chance(cells[at], slack[at], agreeing[at], data, self.odd[rows[at]])
+        ]
+
+    def _slack(self, cells: np.ndarray) -> np.ndarray:
+        return half_units(cells) + self._rounding + 1e-9 * np.abs(cells)
+
+    @cached_property
+    def _rounding(self) -> np.ndarray:
+        """Fractions may have been rounded after their statistics were calculated."""
+        middle = self.values[len(self.values) // 3 :][: min(len(self.values) // 3 + 1, 30)]
+        halves = np.fmin.reduce(half_units(middle))
+        return np.where(halves < 0.5, halves, 0)
+
+
+def _beyond_chance(
+    cells: np.ndarray, slack: np.ndarray, agreeing: np.ndarray, data: np.ndarray, odd: bool
+) -> bool:
+    given, count = int((~np.isnan(cells)).sum()), int(agreeing.sum())
+    cells, slack, data = cells[agreeing], slack[agreeing], data[:, agreeing]
+    distances = np.abs(data - cells)
+    near = distances <= slack
+    # Among ratings or sparse counts an ordinary row can equal the medians, or all the lowest.
+    usual = (distances == 0).sum(axis=0) > 1
+    if odd and count == given and usual.all():
+        return count > 3 and len(np.unique(data[~np.isnan(data)])) > 2
+    # Columns that move together agree together, so the row must also beat every sample.
+    if not odd and 3 * near.sum(axis=1).max() > 2 * count:
+        return False
+    spread = np.fmax.reduce(data) - np.fmin.reduce(data)
+    beyond = np.fmin.reduce(distances)
+    chances = np.maximum(near.mean(axis=0), 2 * slack / np.maximum(spread + beyond, 2 * slack))
+    # A cell far from every sample is no sample's, however coarsely it is written.
+    chances[beyond > spread] = np.minimum(chances[beyond > spread], 0.1 / len(data))
+    luck = log(comb(given, count)) + np.log(chances[~usual | odd]).sum()
+    return luck < log(_COINCIDENCE_IF_ODD if odd else _COINCIDENCE)
+
+
+def _leading(flags: np.ndarray) -> int:
+    return sum(1 for _ in takewhile(bool, flags[:_DEEPEST]))
