@@ -144,9 +144,10 @@ def _find(columns: dict[str, np.ndarray]) -> dict[str, dict[int, int]]:
     for apart in doubtful.values():
         cells.update(apart)
     heaps = {code for code, count in cells.items() if count >= _HEAP * (1 + strays)}
-    # 7 is also every day of the week, so it must be shared or stand beside another code.
-    if heaps - {7, 8} or (heaps and len(doubtful) >= _HEAP):
-        found |= {name: apart for name, apart in doubtful.items() if heaps & apart.keys()}
+    # 7 is also every day of the week, so alone it must be shared by several columns.
+    shared = Counter(code for apart in doubtful.values() for code in apart)
+    heaps = {code for code in heaps if code not in (7, 8) or shared[code] >= _HEAP}
+    found |= {name: apart for name, apart in doubtful.items() if heaps & apart.keys()}
 
     # -1 touches a scale that starts at 0. A signed amount would thin out below it, not stop.
     below, at, zero = sum(from_minus_one.values(), np.zeros(3))
@@ -187,7 +188,7 @@ def _heaps_at_the_ends(values: np.ndarray, counts: np.ndarray) -> dict[int, int]
             is_far = gap > 3 * np.ptp(rest) and any(
                 c in _BLATANT and c not in (-9, 99) for c in codes
             )
-            plain = all(abs(code) > 9 or (code < 0 <= rest.min()) for code in codes)
+            plain = min(codes) < 0 <= rest.min() or max(map(abs, codes)) > 90
             cells = sum(codes.values())
             is_heap = (
                 plain

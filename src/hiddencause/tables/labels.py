@@ -29,7 +29,7 @@ _DATE_FORMATS = {"%Y%m%d": 8, "%d%m%Y": 8, "%m%d%Y": 8, "%Y%m": 6, "%y%m%d": 6}
 _DATE_FORMATS |= {"%Y%m%d%H": 10, "%Y%m%d%H%M": 12, "%Y%m%d%H%M%S": 14}
 _DATE_NAME = re.compile(r"(?i:(.*[ _.-])?(date|day|month|time(stamp)?)([ _.-].*)?)|.*[a-z]Date")
 #: Measurements would have had this many ties, so a column with none was numbered.
-_EXPECTED_TIES = 12
+_EXPECTED_TIES = 30
 #: So many labels of one pattern name samples; Q1 and Q3 do not.
 _FEWEST_ALIKE = 5
 

@@ -25,6 +25,7 @@ _KEY_HEADING = re.compile(
     re.I,
 )
 _VALUE_HEADING = re.compile(r"values?|results?", re.I)
+_TIME = re.compile(r"\D?[\d.]+|.*(19|20)\d\d.*|year|day|time", re.I)
 _SAMPLE_ROWS = 1000
 _FEWEST_SAMPLES = 10
 #: Beside its values, a long table may have their errors or flags.
@@ -52,7 +53,7 @@ def refuse_variables_in_rows(table: pd.DataFrame) -> None:
         and not _SAMPLES_HEADING.fullmatch(str(labels.name))
         and labels.astype(str).str.replace(r"\d+", "", regex=True).nunique()
         > min(10, len(labels) / 2)
-        and not _mostly(re.compile(r"\D?[\d.]+"), numeric.columns)
+        and not _mostly(_TIME, numeric.columns)
     )
     if signs > 1 or ((signs or freely_named) and _rows_differ_in_level(numeric, bool(signs))):
         raise InputError(
@@ -118,10 +119,32 @@ def refuse_long_format(table: pd.DataFrame) -> None:
                 if len(varying) > _MOST_VALUE_COLUMNS:
                     break
             else:
-                if len(varying) == 1 or (varying and (called_so or valued)):
+                # An experiment with one outcome has this shape too, with its factors crossed.
+                is_sample = unit not in numeric[1:] and not _TIME.fullmatch(unit)
+                is_plain = (
+                    len(identity) == 1 and is_sample and 2 < codes.count(key) < codes.count(unit)
+                )
+                if varying and (
+                    called_so
+                    or valued
+                    or (
+                        len(varying) == 1
+                        and (is_plain or _differ_in_scale(table[varying[0]], table[key]))
+                    )
+                ):
                     raise _long_format(identity, key, (valued or varying)[0])
         if called_so and valued:
             raise _long_format(["SAMPLE"], key, valued[0])
+
+
+def _differ_in_scale(values: pd.Series, keys: pd.Series) -> bool:
+    """Whether the keys' values hardly overlap and spread unequally, as in different units."""
+    ranks, spreads = (
+        values.astype(float).rank(),
+        values.astype(float).groupby(keys.to_numpy()).std(),
+    )
+    within = ranks.groupby(keys.to_numpy()).var().mean()
+    return bool(within < 0.3 * ranks.var() and spreads.max() > 3 * spreads.min())
 
 
 def _may_name_variables(cells: pd.Series) -> bool:

@@ -68,5 +68,7 @@ def _steady_sums(sample: np.ndarray) -> Iterator[np.ndarray]:
             candidates.append(varying[np.abs(slopes - 1) < 0.5])
     for parts in candidates:
         block = covariance[np.ix_(parts, parts)]
-        if len(parts) >= _FEWEST_PARTS and block.sum() < _TIGHTNESS * block.trace():
+        # A column in other units would hide in the rounding of wins and losses.
+        sizeable = block.diagonal() > 1e-4 * block.diagonal().max(initial=0)
+        if sizeable.sum() >= _FEWEST_PARTS and block.sum() < _TIGHTNESS * block.trace():
             yield parts

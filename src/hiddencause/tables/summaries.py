@@ -39,11 +39,14 @@ def without_summaries(table: pd.DataFrame, decimal: str, names: pd.Index | None)
 
     The table's index holds positions, and `names` any labels that the rows already have.
     """
-    values = _numbers(table, decimal)
-    if len(table) <= _FEWEST_ROWS or values.shape[1] < 2:
+    if len(table) <= _FEWEST_ROWS:
         return table
     is_named = names is not None and names.nlevels == 1 and names.dtype.kind == "O"
     labels = pd.Series(names) if is_named else _labels(table)
+    is_counter = labels.dtype.kind in "iuf"
+    values = _numbers(table.iloc[:, 1:] if is_counter else table, decimal)
+    if values.shape[1] < 2:
+        return table
     rows = _Rows(values, *_odd_labels(labels))
     summaries = rows.at_the_ends()
     summaries |= rows.closing_groups()
@@ -125,7 +128,9 @@ class _Rows:
             if size - top - bottom >= max(_FEWEST_ROWS, top + bottom - _DEEPEST):
                 outer = np.r_[:top, size - bottom : size]
                 found = self._calculated(outer, self.values[top : size - bottom])
-                if len(found) > len(best):
+                # Statistics are rarely taken of all but some samples, and luck has many such tries.
+                unexplained = np.setdiff1d(outer[~self.odd[outer]], found)
+                if len(found) > len(best) and len(unexplained) <= 2 * len(found):
                     best, inside = found, (top, size - bottom)
         summaries = np.zeros(size, bool)
         summaries[best] = True
@@ -138,6 +143,7 @@ class _Rows:
     ) -> None:
         """Add the rows of this end that hold a statistic which we do not know."""
         run = _leading(odd)
+        summaries[: np.flatnonzero(summaries[:depth]).max(initial=0)] = True
         if summaries.any() and not self.patterned:
             summaries[:depth] = True
         elif summaries[: max(depth, run)].any():
@@ -196,10 +202,10 @@ class _Rows:
         # One row may total the amounts and average the rates.
         agrees[:, 0] |= agrees[:, 1] & agrees[:, 0].any(axis=1)[:, None]
         agreeing = agrees[np.arange(len(rows)), agrees.sum(axis=2).argmax(axis=1)]
-        given = (~np.isnan(cells)).sum(axis=1)
+        needed = (~np.isnan(cells)).sum(axis=1) * np.where(self.odd[rows], 0.5, 0.75)
         return [
             int(rows[at])
-            for at in np.flatnonzero(agreeing.sum(axis=1) >= np.maximum(given / 2, 2))
+            for at in np.flatnonzero(agreeing.sum(axis=1) >= np.maximum(needed, 2))
             if _beyond_chance(cells[at], slack[at], agreeing[at], data, self.odd[rows[at]])
         ]
 
@@ -222,7 +228,7 @@ def _beyond_chance(
     distances = np.abs(data - cells)
     near = distances <= slack
     # Among ratings or sparse counts an ordinary row can equal the medians, or all the lowest.
-    usual = (distances == 0).sum(axis=0) > 1
+    usual = ((distances == 0).sum(axis=0) > (count == given)) | (cells == 0)
     if odd and count == given and usual.all():
         return count > 3 and len(np.unique(data[~np.isnan(data)])) > 2
     # Columns that move together agree together, so the row must also beat every sample.
