@@ -16,7 +16,7 @@ RANDOM_GENERATORS = [name for name in GENERATORS if name != "example"]
 EXACT_GENERATORS = [
     name
     for name, recipe in GENERATORS.items()
-    if recipe.linear and not recipe.misfit and recipe.repeats == 1 and name != "related"
+    if recipe.linear and name not in ("misfit", "repeated", "batches", "varied")
 ]
 
 
@@ -63,10 +63,11 @@ def test_every_generator_gives_the_sizes_asked_for(generator, number, confounder
     sizes = [len(confounder.children) for confounder in dataset.truth.confounders]
     assert len(sizes) == confounders
     assert all(
-        size >= children if generator == "hidden-hub" else size == children for size in sizes
+        size >= children if generator in ("hidden-hub", "varied") else size == children
+        for size in sizes
     )
     members = {child for each in dataset.truth.confounders for child in each.children}
-    assert generator == "tangled" or len(members) == sum(sizes)
+    assert generator in ("tangled", "varied") or len(members) == sum(sizes)
 
 
 @pytest.mark.parametrize("generator", EXACT_GENERATORS)
@@ -77,7 +78,10 @@ def test_the_truth_explains_the_covariance(generator):
     loadings = np.array(
         [[each.loadings.get(name, 0) for name in left] for each in dataset.truth.confounders]
     )
-    unexplained = (left.cov() - loadings.T @ loadings) / np.outer(left.std(), left.std())
+    correlations = np.array(dataset.truth.cause_correlations or np.eye(len(loadings)))
+    unexplained = (left.cov() - loadings.T @ correlations @ loadings) / np.outer(
+        left.std(), left.std()
+    )
     assert np.abs(unexplained.to_numpy()[~np.eye(len(unexplained), dtype=bool)]).max() < 0.03
 
 
@@ -197,6 +201,11 @@ def test_other_numbers_give_unrelated_data():
         ("sparse", {"block_size": 5}, "block_size has no effect"),
         ("dense", {"degree": 5}, "degree has no effect"),
         ("hubs", {"edge_probability": 0.5}, "edge_probability has no effect"),
+        ("sparse", {"groups": 1}, "at least 2 groups"),
+        ("sparse", {"intraclass_correlation": 0.2}, "has no effect"),
+        ("batches", {"cause_shape": "uniform"}, "cause_shape has no effect"),
+        ("related", {"cause_edge_probability": 0.5}, "not both"),
+        ("varied", {"misfit": 0.2}, "misfit has no effect"),
         ("example", {"variables": 50}, "6 variables"),
         ("dense", {"exponentiate": True}, "overflow"),
     ],

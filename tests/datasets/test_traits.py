@@ -2,8 +2,11 @@
 
 import numpy as np
 import pytest
+from scipy.stats import kurtosis, skew
 
-from hiddencause.datasets.recipes import dataset_name
+from hiddencause.datasets.dataset import random_source
+from hiddencause.datasets.random_traits import draw_recipe
+from hiddencause.datasets.recipes import GENERATORS, SIZES, Recipe, dataset_name
 from hiddencause.datasets.synthetic import simulate
 
 UNCONNECTED = {"degree": 0, "confounders": 0}
@@ -71,3 +74,63 @@ def test_repeated_rows_are_alike_within_a_subject_only():
     values = simulate("repeated", 0, rows=12_000, **UNCONNECTED).table.to_numpy()
     assert (values[0::12] * values[11::12]).mean() == pytest.approx(0.7, abs=0.03)
     assert (values[12::12] * values[11:-1:12]).mean() == pytest.approx(0, abs=0.03)
+
+
+@pytest.mark.parametrize(
+    ("shape", "skewness", "excess"),
+    [("uniform", 0, -1.2), ("laplace", 0, 3), ("exponential", 2, 6)],
+)
+def test_noise_and_causes_have_their_shape_and_variance_one(shape, skewness, excess):
+    pair = {"variables": 2, "children": 2, "degree": 0, "rows": 100_000, "loadings": [1, 1]}
+    noise = simulate("sparse", 0, **pair, confounders=0, noise=1, noise_shape=shape).table.X1
+    cause = simulate("sparse", 0, **pair, noise=1e-6, cause_shape=shape).table.X1
+    for values in (noise, cause):
+        assert (values.var(), abs(skew(values))) == pytest.approx((1, skewness), abs=0.1)
+        assert kurtosis(values) == pytest.approx(excess, rel=0.15)
+
+
+def test_curved_confounding_is_not_one_linear_factor():
+    settings = {"variables": 12, "children": 12, "degree": 0, "noise": 1e-3}
+    dataset = simulate("sparse", 0, **settings, confounding="curved")
+    assert np.linalg.matrix_rank(dataset.table.corr(), tol=0.01) == 3
+    assert not dataset.truth.confounders[0].loadings
+
+
+def test_causes_of_causes_have_the_links_and_correlations_of_the_truth():
+    settings = {"variables": 8, "confounders": 4, "children": 2, "degree": 0, "noise": 1e-6}
+    dataset = simulate("sparse", 0, **settings, rows=50_000, cause_edge_probability=0.7)
+    firsts = [next(iter(each.loadings.items())) for each in dataset.truth.confounders]
+    causes = np.array([dataset.table[child] / loading for child, loading in firsts])
+    assert np.allclose(np.cov(causes), dataset.truth.cause_correlations, atol=0.02)
+    weights = np.zeros((4, 4))
+    for link in dataset.truth.cause_links:
+        weights[link.source, link.target] = link.weight
+    assert weights.any()
+    assert np.allclose(np.corrcoef(causes - weights.T @ causes), np.eye(4), atol=0.02)
+
+
+def test_selection_correlates_three_independent_columns_as_truncation_must():
+    table = simulate("sparse", 0, variables=6, rows=50_000, selection=0.5, **UNCONNECTED).table
+    assert len(table) == 50_000
+    # The upper half of a normal sum has lost 2/π of its variance.
+    lost = 2 / np.pi / 3
+    expected = [-lost / (1 - lost)] * 3 + [0] * 12
+    assert np.allclose(np.sort(pair_correlations(table)), expected, atol=0.02)
+
+
+def test_batches_shift_their_children_by_the_loading_and_nothing_else():
+    dataset = simulate("batches", 0, rows=20_000, degree=0, loadings=[2, 2])
+    means = dataset.table.groupby(dataset.recorded, observed=True).mean()
+    shifts = np.sqrt(((means - np.roll(means, 1, axis=0)) ** 2).mean())
+    children = dataset.truth.confounders[0].children
+    assert np.allclose(shifts, 2 * shifts.index.isin(children), atol=0.06)
+    assert simulate("batches", 0, confounders=0).recorded is None
+
+
+def test_varied_tables_differ_in_their_traits_and_keep_their_sizes():
+    recipes = [draw_recipe(GENERATORS["varied"], random_source(str(i))) for i in range(200)]
+    fixed = {name for name in Recipe.model_fields if len({getattr(r, name) for r in recipes}) == 1}
+    unused = {"edge_probability", "strength", "confounder_deviation", "groups", "random_traits"}
+    assert fixed == {*SIZES, *unused}
+    for number in range(40):
+        assert simulate("varied", number, rows=50, confounders=number % 3).table.shape == (50, 30)

@@ -1,4 +1,4 @@
-"""What recording does to a simulated variable: it adds error, or keeps only a coarse answer."""
+"""What recording does to a simulated variable: it misses rows, adds error or is coarse."""
 
 from collections.abc import Callable
 
@@ -7,6 +7,16 @@ from numpy.random import Generator
 from scipy.special import ndtr
 
 from hiddencause.datasets.recipes import Recipe
+
+#: How many variables decide whether a row is selected.
+_CRITERIA = 3
+
+
+def select_rows(recipe: Recipe, columns: np.ndarray, random: Generator) -> np.ndarray:
+    """The rows, in their order, that are highest in the sum of a few standardised variables."""
+    criteria = random.choice(len(columns), min(_CRITERIA, len(columns)), replace=False)
+    total = (columns[criteria] / columns[criteria].std(axis=1, keepdims=True)).sum(axis=0)
+    return np.sort(np.argsort(total)[-recipe.rows :])
 
 
 def measure(recipe: Recipe, columns: np.ndarray, random: Generator) -> None:

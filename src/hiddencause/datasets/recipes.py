@@ -1,6 +1,7 @@
 """Every generator as a row of settings. Naming and checking a data set simulates nothing."""
 
 from collections.abc import Collection
+from math import ceil
 from numbers import Real
 from typing import Annotated, Any, Literal, Self
 
@@ -13,11 +14,15 @@ Positive = Annotated[float, Field(gt=0)]
 #: The ends of a uniform distribution.
 Range = tuple[Positive, Positive]
 Share = Annotated[float, Field(ge=0, lt=1)]
+Shape = Literal["normal", "uniform", "laplace", "exponential"]
 #: Lets one number stand for a range with equal ends.
 _ONE_OR_TWO = BeforeValidator(lambda ends: (ends, ends) if isinstance(ends, Real) else ends)
 
 MAX_VARIABLES = 5000
 MAX_CELLS = 10**9
+MAX_GROUPS = 1000
+#: The settings that every data set's name spells out.
+SIZES = ("variables", "rows", "confounders", "children")
 
 
 class Recipe(BaseModel):
@@ -34,6 +39,13 @@ class Recipe(BaseModel):
     overlap: Share = 0.0
     #: Every two confounders correlate within this range.
     cause_correlation: Annotated[tuple[Share, Share], _ONE_OR_TWO] = (0.0, 0.0)
+    #: The chance that one confounder causes another.
+    cause_edge_probability: Probability = 0.0
+    cause_shape: Shape = "normal"
+    #: Whether each child follows its confounder along a line or along a curve of its own.
+    confounding: Literal["linear", "curved"] = "linear"
+    #: If not 0, each confounder sorts the rows into this many groups and shifts their means.
+    groups: int = Field(default=0, ge=0, le=MAX_GROUPS)
 
     graph: Literal["random", "attachment", "blocks", "regulators", "example"] = "random"
     #: Mean number of neighbours in the graphs "random" and "regulators".
@@ -56,6 +68,7 @@ class Recipe(BaseModel):
     confounder_deviation: Positive = 1.0
     #: Standard deviation of each variable's noise.
     noise: Annotated[Range, _ONE_OR_TWO] = (0.7, 1.4)
+    noise_shape: Shape = "normal"
     #: The share of the noise's variance that comes from minor causes, which the truth omits.
     misfit: Share = 0.0
     #: Consecutive rows of one subject.
@@ -66,17 +79,30 @@ class Recipe(BaseModel):
     mechanism: Literal["linear", "tanh"] = "linear"
     standardise: bool = False
     exponentiate: bool = False
+    #: The share of the population that never enters the table: the lowest in a sum of variables.
+    selection: float = Field(default=0.0, ge=0, le=0.99)
     #: The share of each recorded column's variance that is error, which no child inherits.
     measurement_error: Share = 0.0
     response: Literal["continuous", "five-point", "yes-no", "rare-yes", "many-zeros", "counts"] = (
         "continuous"
     )
+    #: Whether every setting but the sizes is drawn anew for each table.
+    random_traits: bool = False
+
+    @property
+    def drawn_rows(self) -> int:
+        """Before selection."""
+        return round(self.rows / (1 - self.selection))
+
+    @property
+    def subjects(self) -> int:
+        return ceil(self.drawn_rows / self.repeats)
 
     @property
     def linear(self) -> bool:
         """Whether the weights are slopes between the recorded columns."""
-        exact = self.response == "continuous" and not (self.exponentiate or self.measurement_error)
-        return exact and self.mechanism == "linear"
+        distorted = self.exponentiate or self.measurement_error or self.selection
+        return self.mechanism == "linear" and self.response == "continuous" and not distorted
 
     @property
     def shared_children(self) -> int:
@@ -84,6 +110,8 @@ class Recipe(BaseModel):
 
     def unread_settings(self) -> set[str]:
         """The settings that the other settings leave without effect."""
+        if self.random_traits:
+            return set(Recipe.model_fields) - {*SIZES, "random_traits"}
         of_blocks = {"edge_probability", "block_size", "block_probability"}
         read = {
             "random": {"degree"} if self.edge_probability is None else {"edge_probability"},
@@ -92,7 +120,9 @@ class Recipe(BaseModel):
         }.get(self.graph, set())
         fixed = {"siblings", "overlap", "incoming"} if self.graph == "example" else set()
         of_subjects = {"intraclass_correlation"} if self.repeats == 1 else set()
-        return ({"degree", *of_blocks} - read) | fixed | of_subjects
+        of_causes = {"cause_correlation", "cause_edge_probability", "cause_shape", "confounding"}
+        of_numbers = of_causes if self.groups else set()
+        return ({"degree", *of_blocks} - read) | fixed | of_subjects | of_numbers
 
     @model_validator(mode="after")
     def _check_sizes(self) -> Self:
@@ -104,7 +134,11 @@ class Recipe(BaseModel):
                 f"{self.confounders} confounders of {self.children} children need "
                 f"{needed} variables, but there are {self.variables}"
             )
-        if self.rows * self.variables > MAX_CELLS:
+        if self.groups == 1:
+            raise ValueError("a grouping needs at least 2 groups")
+        if self.cause_edge_probability and any(self.cause_correlation):
+            raise ValueError("set cause_correlation or cause_edge_probability, not both")
+        if self.drawn_rows * self.variables > MAX_CELLS:
             raise ValueError(f"rows times variables may be at most {MAX_CELLS:,}")
         shape = (self.variables, self.confounders, self.children)
         if self.graph == "example" and shape not in ((6, 1, 3), (6, 0, 0)):
@@ -167,10 +201,12 @@ GENERATORS = {
     },
     "noisy": _SMALL.model_copy(update={"measurement_error": 0.1}),
     "repeated": _SMALL.model_copy(update={"rows": 480, "repeats": 12}),
+    "non-normal": _SMALL.model_copy(update={"noise_shape": "uniform", "cause_shape": "uniform"}),
+    "batches": Recipe(
+        variables=20, children=6, groups=3, weights=(0.3, 0.8), loadings=(1.5, 2.5), noise=(1, 1)
+    ),
+    "varied": Recipe(variables=30, confounders=2, children=6, random_traits=True),
 }
-
-#: The settings that every data set's name spells out.
-SIZES = ("variables", "rows", "confounders", "children")
 
 
 def find_recipe(generator: str, **settings: Any) -> Recipe:

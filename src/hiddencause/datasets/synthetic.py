@@ -1,4 +1,4 @@
-"""Simulated tables: X = AᵀX + αBᵀZ + ε, and its curved and skewed relatives."""
+"""Simulated tables: X = AᵀX + αBᵀZ + ε, and its less tidy relatives."""
 
 from typing import Any
 
@@ -7,12 +7,13 @@ import pandas as pd
 from numpy.random import Generator
 
 from hiddencause.datasets.dataset import Dataset, random_source
-from hiddencause.datasets.exogenous import draw_causes, draw_noise
+from hiddencause.datasets.exogenous import Causes, draw_causes, draw_effect, draw_noise
 from hiddencause.datasets.graphs import EXAMPLE_VARIABLES, draw_graph
-from hiddencause.datasets.measurement import measure
+from hiddencause.datasets.measurement import measure, select_rows
+from hiddencause.datasets.random_traits import draw_recipe
 from hiddencause.datasets.recipes import Range, Recipe, dataset_name, find_recipe
 from hiddencause.errors import InputError
-from hiddencause.network import Confounder, Edge, Network
+from hiddencause.network import CauseLink, Confounder, Edge, Network
 
 
 def simulate(generator: str, number: int, **settings: Any) -> Dataset:
@@ -23,14 +24,20 @@ def simulate(generator: str, number: int, **settings: Any) -> Dataset:
     recipe = find_recipe(generator, **settings)
     name = dataset_name(generator, number, **settings)
     random = random_source(name)
+    if recipe.random_traits:
+        recipe = draw_recipe(recipe, random)
 
     arcs, sets = draw_graph(recipe, random)
     weights = _draw_weights(arcs, recipe.weights, random)
     loadings = _draw_weights(sets, recipe.loadings or recipe.weights, random)
     loadings *= random.uniform(*recipe.strength) * recipe.confounder_deviation
-    hidden, correlations = draw_causes(recipe, random)
+    causes = draw_causes(recipe, random)
+    hidden = causes.values
     with np.errstate(over="ignore", invalid="ignore"):
         columns, divisors = _draw_columns(recipe, weights, loadings, hidden, random)
+        if recipe.selection:
+            kept = select_rows(recipe, columns, random)
+            columns, hidden = columns[:, kept], hidden[:, kept]
         measure(recipe, columns, random)
     if not np.isfinite(columns).all():
         raise InputError(f"The values of {name} overflow; use smaller weights or standardise.")
@@ -45,9 +52,13 @@ def simulate(generator: str, number: int, **settings: Any) -> Dataset:
         names,
         (weights / divisors)[np.ix_(shuffle, shuffle)],
         (loadings / divisors)[:, shuffle],
-        linear=recipe.linear,
+        causes,
+        recipe,
     )
-    return Dataset(name, pd.DataFrame(columns[shuffle].T, columns=names, copy=False), truth)
+    table = pd.DataFrame(columns[shuffle].T, columns=names, copy=False)
+    grouped = recipe.groups and recipe.confounders
+    labels = pd.Series(hidden[0], dtype="category", name="group") if grouped else None
+    return Dataset(name, table, truth, labels)
 
 
 def _draw_weights(edges: np.ndarray, distribution: Range | float, random: Generator) -> np.ndarray:
@@ -69,7 +80,7 @@ def _draw_columns(
     for node, column in enumerate(columns):
         # Plain sums, because the last digits of a BLAS product vary from machine to machine.
         for confounder in np.flatnonzero(loadings[:, node]):
-            column += loadings[confounder, node] * hidden[confounder]
+            column += loadings[confounder, node] * draw_effect(recipe, hidden[confounder], random)
         for parent in np.flatnonzero(weights[:, node]):
             cause = columns[parent]
             effect = 2 * np.tanh(cause) if recipe.mechanism == "tanh" else cause
@@ -80,8 +91,11 @@ def _draw_columns(
     return columns, divisors
 
 
-def _truth(names: list[str], weights: np.ndarray, loadings: np.ndarray, linear: bool) -> Network:
+def _truth(
+    names: list[str], weights: np.ndarray, loadings: np.ndarray, causes: Causes, recipe: Recipe
+) -> Network:
     """The network; it carries weights only where they are slopes in the table's own units."""
+    linear = recipe.linear
     edges = tuple(
         Edge(names[cause], names[effect], weight=float(weights[cause, effect]) if linear else None)
         for cause, effect in np.argwhere(weights)
@@ -89,5 +103,17 @@ def _truth(names: list[str], weights: np.ndarray, loadings: np.ndarray, linear: 
     by_child = [
         {names[child]: float(row[child]) for child in np.flatnonzero(row)} for row in loadings
     ]
-    confounders = tuple(Confounder(tuple(each), each if linear else {}) for each in by_child)
-    return Network(tuple(names), edges, confounders)
+    sloped = linear and recipe.confounding == "linear" and not recipe.groups
+    confounders = tuple(Confounder(tuple(each), each if sloped else {}) for each in by_child)
+    links = tuple(
+        CauseLink(cause, effect, "-->", float(causes.weights[cause, effect]))
+        for cause, effect in np.argwhere(causes.weights).tolist()
+    )
+    related = np.triu(causes.correlations, 1).any()
+    return Network(
+        tuple(names),
+        edges,
+        confounders,
+        cause_links=links,
+        cause_correlations=tuple(map(tuple, causes.correlations.tolist())) if related else (),
+    )
