@@ -1,5 +1,6 @@
 import itertools
 import json
+import statistics
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 
 from hiddencause.cli import main
 from hiddencause.errors import InputError
+from hiddencause.metrics.matching import largest_confounded_set
 from hiddencause.metrics.names import LOWER_IS_BETTER, METRICS
 from hiddencause.metrics.scores import score
 from hiddencause.network import KINDS, Confounder, Edge, Network
@@ -47,6 +49,8 @@ def test_worked_example():
     assert scores["f1_net"] == pytest.approx(0.7)
     assert scores["f1_conf"] == scores["f1_nodes"] == pytest.approx(6 / 7)
     assert scores["shd"] == 3
+    assert scores["precision_net"] == scores["recall_net"] == pytest.approx(0.7)
+    assert (scores["precision_conf"], scores["recall_conf"]) == (1, 0.75)
     assert scores["f1_pairs"] == scores["f1_skeleton"] == pytest.approx(2 / 3)
 
 
@@ -190,3 +194,18 @@ def test_command(tmp_path, capsys):
 def test_a_misnamed_key_is_not_scored_as_if_it_were_absent(slip, meant):
     with pytest.raises(InputError, match=f"should be '{meant}'"):
         Network.from_dict({"variables": ["a", "b"], "edges": []} | slip)
+
+
+@settings(max_examples=50, deadline=None, derandomize=True)
+@given(dags, answers)
+def test_f1_is_the_harmonic_mean_of_precision_and_recall(truth, answer):
+    scores = score(truth, answer)
+    for kind in ("net", "conf"):
+        mean = statistics.harmonic_mean([scores[f"precision_{kind}"], scores[f"recall_{kind}"]])
+        assert scores[f"f1_{kind}"] == pytest.approx(mean)
+
+
+def test_the_largest_confounded_set_counts_joined_pairs():
+    assert largest_confounded_set(network("a-->b")) == 0
+    assert largest_confounded_set(network("a<->b c<->d")) == 2
+    assert largest_confounded_set(network("a<->b b<->c", "de")) == 3

@@ -25,4 +25,4 @@ def run(args: argparse.Namespace) -> None:
         return
     for column, value in scores.items():
         shown, best = (f"{value}", 0) if column in LOWER_IS_BETTER else (f"{value:.3f}", 1)
-        print(f"{column:<12}{shown:>7}  {METRICS[column]} (best: {best})")
+        print(f"{column:<15}{shown:>7}  {METRICS[column]} (best: {best})")

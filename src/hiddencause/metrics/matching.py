@@ -61,6 +61,13 @@ def align(truth: Network, estimate: Network) -> tuple[Graph, Graph]:
     return _graph(true_marks, true_sets, true_pairs), _graph(estimated_marks, sets, pairs)
 
 
+def largest_confounded_set(network: Network) -> int:
+    """The most variables that one confounder, or one connected group of `<->` edges, joins."""
+    places = {name: place for place, name in enumerate(network.variables)}
+    sets, _ = _confounded_sets(network, _edges_by_kind(network, places)["<->"], places)
+    return int(sets.sum(axis=1).max(initial=0))
+
+
 def _edges_by_kind(network: Network, places: dict[str, int]) -> dict[str, np.ndarray]:
     marks = {kind: np.zeros((len(places), len(places)), dtype=bool) for kind in KINDS}
     for edge in network.edges:

@@ -11,5 +11,9 @@ METRICS = {
     "f1_possible": "F1 possibly confounded pairs",
     "f1_skeleton": "F1 skeleton",
     "shd_cpdag": "SHD of equivalence classes",
+    "precision_net": "Precision network",
+    "recall_net": "Recall network",
+    "precision_conf": "Precision confounded",
+    "recall_conf": "Recall confounded",
 }
 LOWER_IS_BETTER = frozenset({"shd", "sid", "shd_cpdag"})

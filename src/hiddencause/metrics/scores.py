@@ -18,8 +18,9 @@ def score(truth: Network, estimate: Network) -> dict[str, float]:
     """Every metric, by name. Variables that the estimate leaves out count as unconnected."""
     true, found = align(truth, estimate)
     true_dag, found_dag = _as_dag(true), _as_dag(found)
+    true_edges, found_edges = _direction_shares(true), _direction_shares(found)
     return {
-        "f1_net": _f1(_direction_shares(true), _direction_shares(found)),
+        "f1_net": _f1(true_edges, found_edges),
         "f1_conf": _f1(true.hidden_edges, found.hidden_edges),
         "f1_nodes": _f1(true.confounded_nodes, found.confounded_nodes),
         "shd": _differing_pairs((true.arrows != found.arrows) | (true.lines != found.lines)),
@@ -31,12 +32,23 @@ def score(truth: Network, estimate: Network) -> dict[str, float]:
             _equivalence_class(true_dag, true.observed)
             != _equivalence_class(found_dag, found.observed)
         ),
+        "precision_net": _share_in(found_edges, true_edges),
+        "recall_net": _share_in(true_edges, found_edges),
+        "precision_conf": _share_in(found.hidden_edges, true.hidden_edges),
+        "recall_conf": _share_in(true.hidden_edges, found.hidden_edges),
     }
 
 
 def _f1(true: np.ndarray, found: np.ndarray) -> float:
     total = true.sum() + found.sum()
     return float(2 * np.minimum(true, found).sum() / total) if total else 1.0
+
+
+def _share_in(items: np.ndarray, others: np.ndarray) -> float:
+    """The share of `items` that `others` has too. Without items, it is what F1 is."""
+    if not items.any():
+        return float(not others.any())
+    return float(np.minimum(items, others).sum() / items.sum())
 
 
 def _direction_shares(graph: Graph) -> np.ndarray:
