@@ -1,12 +1,13 @@
 """Our rival methods against their originals: python benchmarks/rivals.py [PART ...]
 
-The parts are ges, notears, dcd, 3off2, gfci (needs tetrad-port), solvers and scaling (needs the
-real data). Times are CPU seconds on one thread, without compilation.
+The parts are ges, notears, dcd, 3off2, gfci (needs tetrad-port), solvers, ranks, and scaling and
+lrps (which need the published data). Times are CPU seconds on one thread, without compilation.
 """
 
 import runpy
 import sys
 import time
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -15,6 +16,8 @@ import pandas as pd
 from causallearn.search.ScoreBased.GES import ges as causal_learn_ges
 from threadpoolctl import threadpool_limits
 
+from hiddencause.datasets.real_index import TASKS
+from hiddencause.datasets.real_tables import real_table
 from hiddencause.datasets.reged import reged_tasks
 from hiddencause.datasets.sos import sos_experiments
 from hiddencause.datasets.synthetic import simulate
@@ -24,6 +27,7 @@ from hiddencause.learners.least_squares import bic
 from hiddencause.learners.moments import Moments
 from hiddencause.learners.notears import THRESHOLD, notears_weights, pruned
 from hiddencause.learners.quasi_newton import minimise, minimise_by_l_bfgs_b
+from hiddencause.methods.fitting import fit
 from hiddencause.methods.registry import find_method
 from hiddencause.metrics.scores import score
 from hiddencause.rivals.dcd import default_restarts
@@ -89,7 +93,7 @@ def compare_dcd():
             yield {
                 "data": name,
                 "times faster": case.seconds["dcd"] * restarts / np.mean([t for _, t in runs]),
-                "BIC less theirs, worst of 3 seeds": max(fit.bic for fit, _ in runs) - theirs,
+                "BIC less theirs, worst of 3 seeds": max(each.bic for each, _ in runs) - theirs,
             }
 
 
@@ -135,6 +139,29 @@ def compare_scaling():
                 yield row | accuracy(name, datasets, standardise=standardise, **params)
 
 
+def compare_ranks():
+    datasets = [simulate("skewed", 100 + number, variables=20, children=6) for number in range(20)]
+    cheap = {"notears": {"solver": "scaled"}, "dcd": {"restarts": 1, "standardise": True}}
+    names = "gfci boss-fci fci 3off2 dcd lrps-ges efa factor-ges notears ges ggsl flop"
+    for name in names.split():
+        for ranked in (False, True):
+            row = {"method": name, "normal_scores": ranked}
+            yield row | accuracy(name, datasets, normal_scores=ranked, **cheap.get(name, {}))
+
+
+def compare_lrps():
+    data = {
+        generator: [simulate(generator, 100 + number) for number in range(10)]
+        for generator in ("sparse", "hubs", "related")
+    }
+    data["keyed"] = [real_table(name) for name, task in TASKS.items() if task.truth == "key"]
+    for label, datasets in data.items():
+        for penalty in (0.6, 1.2):
+            run = partial(fit, find_method("lrps-ges"), seed=0, params={"rank_penalty": penalty})
+            scores = [score(each.truth, run(each.table))["f1_conf"] for each in datasets]
+            yield {"data": label, "rank_penalty": penalty, "f1_conf": np.mean(scores)}
+
+
 PARTS = {
     "ges": compare_ges,
     "notears": compare_notears,
@@ -143,6 +170,8 @@ PARTS = {
     "gfci": compare_gfci,
     "solvers": compare_solvers,
     "scaling": compare_scaling,
+    "ranks": compare_ranks,
+    "lrps": compare_lrps,
 }
 
 if __name__ == "__main__":

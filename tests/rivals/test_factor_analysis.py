@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from statsmodels.multivariate.factor_rotation import rotate_factors
 
 import hiddencause
 from hiddencause.datasets.synthetic import simulate
@@ -35,6 +36,15 @@ def test_loadings_and_hidden_values_come_back_in_the_tables_terms(method, correl
         loadings = [found.loadings.get(name, 0) for name in table]
         assert np.allclose(loadings, 10 * LOADINGS[true], atol=0.6)
         assert np.corrcoef(values, causes[:, true])[0, 1] > 0.88
+    if method == "efa":
+        assert result.network.cause_correlations[0] == pytest.approx((1, 0.5), abs=0.04)
+
+
+def test_varimax_agrees_with_statsmodels():
+    loadings = np.random.default_rng(0).normal(size=(3, 12))
+    ours = Factors(loadings, np.ones(12), np.eye(3)).varimax().loadings
+    theirs = rotate_factors(loadings.T, "varimax")[0].T
+    assert np.allclose(np.sort(np.abs(ours), axis=0), np.sort(np.abs(theirs), axis=0), atol=0.01)
 
 
 def test_efa_finds_related_causes_and_none_in_noise():

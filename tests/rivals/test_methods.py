@@ -10,7 +10,11 @@ from hiddencause.datasets.synthetic import simulate
 from hiddencause.errors import InputError
 from hiddencause.methods.registry import METHODS, find_method
 
-RIVALS = [name for name, method in METHODS.items() if "cdhc" not in name and not method.extra]
+RIVALS = [
+    name
+    for name, method in METHODS.items()
+    if "cdhc" not in name and name != "one-cause" and not method.extra
+]
 
 
 def run(name, table, **params):
@@ -34,7 +38,9 @@ def collider():
     return table
 
 
-@pytest.mark.parametrize("name", [name for name in RIVALS if name not in ("factor-ges", "efa")])
+@pytest.mark.parametrize(
+    "name", [name for name in RIVALS if name not in ("factor-ges", "efa", "rcd")]
+)
 def test_a_collider_and_its_child_are_found_under_their_names(name, collider):
     pairs = {(edge.source, edge.target) for edge in run(name, collider).edges}
     assert pairs == {("Left", "c"), ("b b", "c"), ("c", "d")}

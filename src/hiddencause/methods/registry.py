@@ -154,6 +154,26 @@ METHODS = {
             max_variables=20,
         ),
         Method(
+            "rcd",
+            "hiddencause.rivals.rcd",
+            "Edges and confounded pairs from noise that is not normal, from causal-learn.",
+            "On normal data it marks every correlated pair. It takes at most 5,000 rows.",
+            max_variables=50,
+        ),
+        Method(
+            "lrps-ges",
+            "hiddencause.rivals.lrps_ges",
+            "The latent graphical lasso, from gglasso, then GES on its sparse part.",
+            "The original names no children; ours reads them from the low-rank part.",
+            max_variables=200,
+        ),
+        Method(
+            "one-cause",
+            "hiddencause.rivals.one_cause",
+            "A reference line that always answers with one hidden cause of every column.",
+            accepts_wide=True,
+        ),
+        Method(
             "efa",
             "hiddencause.rivals.efa",
             "Exploratory factor analysis: parallel analysis and a promax rotation; no edges.",

@@ -15,6 +15,7 @@ _NOISE_TABLES = 40
 _FEWEST_CHILDREN = 3
 #: Hendrickson and White's (1964) choice, and the default in R and SPSS.
 _PROMAX_POWER = 4
+_MAX_ROTATIONS = 100
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,19 @@ class Factors:
         by_child = [{names[at]: float(row[at]) for at in np.flatnonzero(row)} for row in in_units]
         return tuple(Confounder(tuple(loadings), loadings) for loadings in by_child)
 
+    def varimax(self) -> Self:
+        """The orthogonal rotation that spreads each factor's squared loadings most."""
+        rotation, spread = np.eye(len(self.loadings)), 0.0
+        for _ in range(_MAX_ROTATIONS):
+            rotated = rotation @ self.loadings
+            slopes = rotated * (rotated**2 - (rotated**2).mean(axis=1, keepdims=True))
+            left, sizes, right = np.linalg.svd(slopes @ self.loadings.T)
+            rotation = left @ right
+            if sizes.sum() <= spread * (1 + 1e-6):
+                break
+            spread = sizes.sum()
+        return self.rotated(rotation)
+
     def promax(self) -> Self:
         """From varimax factors, the oblique ones whose loadings are nearest a power of theirs."""
         if len(self.loadings) < 2:
@@ -75,11 +89,10 @@ def varimax_factors(moments: Moments, seed: int) -> Factors:
         return Factors(np.empty((0, moments.size)), np.ones(moments.size), np.eye(0))
     # These 2m rows have the table's mean and covariance, which is all that the fit reads.
     compact = np.vstack([moments.root, -moments.root]) * np.sqrt(len(moments.root))
-    model = FactorAnalysis(count, rotation="varimax", svd_method="lapack").fit(compact)
+    model = FactorAnalysis(count, svd_method="lapack").fit(compact)
     # The fit may leave a factor without any loading, which no rotation can use.
     loadings = model.components_[np.abs(model.components_).max(axis=1) > 1e-8]
-    identity = np.eye(len(loadings))
-    return Factors(loadings, model.noise_variance_, identity).rotated(identity)
+    return Factors(loadings, model.noise_variance_, np.eye(len(loadings))).varimax()
 
 
 def _parallel_analysis(moments: Moments, seed: int) -> int:

@@ -11,8 +11,10 @@ from hiddencause.learners.moments import Moments
 from hiddencause.network import Network
 from hiddencause.rivals.factor_analysis import Factors, varimax_factors
 from hiddencause.rivals.inputs import check_between, checked_moments
+from hiddencause.rivals.ranking import with_normal_scores
 
 
+@with_normal_scores(default=False)
 def discover(table: pd.DataFrame, seed: int, salient: float = 0.4) -> Network:
     """`salient` is the least standardised loading that makes a column a factor's child."""
     check_between("salient", salient, 0, 1)

@@ -14,8 +14,10 @@ from hiddencause.network import Network
 from hiddencause.rivals.fci_rules import pag_of
 from hiddencause.rivals.inputs import check_between, standard_scores
 from hiddencause.rivals.marks import network_of_marks
+from hiddencause.rivals.ranking import with_normal_scores
 
 
+@with_normal_scores(default=True)
 def discover(
     table: pd.DataFrame, seed: int, alpha: float = 0.05, depth: int = -1, max_tests: int = 1_000_000
 ) -> Network:

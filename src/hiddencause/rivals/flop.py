@@ -6,8 +6,10 @@ from flopsearch import flop
 from hiddencause.errors import InputError
 from hiddencause.network import Network
 from hiddencause.rivals.inputs import check_between, standard_scores
+from hiddencause.rivals.ranking import with_normal_scores
 
 
+@with_normal_scores(default=True)
 def discover(table: pd.DataFrame, seed: int, penalty: float = 2.0, restarts: int = 10) -> Network:
     check_between("penalty", penalty, 0)
     check_between("restarts", restarts, -1)

@@ -11,10 +11,12 @@ from hiddencause.learners.quasi_newton import minimise, minimise_by_l_bfgs_b
 from hiddencause.network import Network
 from hiddencause.rivals.answers import in_table_units, refuse_if_units_hid_edges
 from hiddencause.rivals.inputs import check_choice, checked_moments
+from hiddencause.rivals.ranking import with_normal_scores
 
 _SOLVERS = {"l-bfgs-b": minimise_by_l_bfgs_b, "scaled": minimise}
 
 
+@with_normal_scores(default=True)
 def discover(
     table: pd.DataFrame,
     seed: int,

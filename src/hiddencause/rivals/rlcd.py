@@ -10,8 +10,10 @@ from hiddencause.errors import InputError
 from hiddencause.network import Network
 from hiddencause.rivals.inputs import check_between, standard_scores
 from hiddencause.rivals.marks import network_of_marks
+from hiddencause.rivals.ranking import with_normal_scores
 
 
+@with_normal_scores(default=True)
 def discover(table: pd.DataFrame, seed: int, alpha: float = 0.01, max_rank: int = 3) -> Network:
     check_between("alpha", alpha, 0, 1)
     check_between("max_rank", max_rank, 0)

@@ -59,3 +59,9 @@ def normal_scores(values: np.ndarray) -> np.ndarray:
     ranks = pd.DataFrame(values).rank()
     scores = ndtri(((ranks - 0.375) / (ranks.count() + 0.25)).to_numpy())
     return scores - np.nanmean(scores, axis=0)
+
+
+def ranked_in_units(column: np.ndarray) -> np.ndarray:
+    """Normal scores times the column's average slope on them, so that weights keep their units."""
+    scores = normal_scores(column[:, None])[:, 0]
+    return scores * np.nansum(scores * (column - np.nanmean(column))) / np.nansum(scores**2)

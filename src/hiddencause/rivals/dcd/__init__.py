@@ -9,8 +9,10 @@ from hiddencause.network import Edge, Network
 from hiddencause.rivals.answers import in_table_units, refuse_if_units_hid_edges
 from hiddencause.rivals.dcd.optimisation import dcd
 from hiddencause.rivals.inputs import check_between, check_choice, checked_moments
+from hiddencause.rivals.ranking import with_normal_scores
 
 
+@with_normal_scores(default=True)
 def discover(
     table: pd.DataFrame,
     seed: int,

@@ -9,10 +9,12 @@ from hiddencause.rivals.gfci.pag import pag_from_dag
 from hiddencause.rivals.gfci.tetrad_port import run_tetrad_port
 from hiddencause.rivals.inputs import check_between, check_choice, checked_moments
 from hiddencause.rivals.marks import network_of_marks
+from hiddencause.rivals.ranking import with_normal_scores
 
 _SEARCHES = {"ges": ges, "boss": boss}
 
 
+@with_normal_scores(default=True)
 def discover(
     table: pd.DataFrame,
     seed: int,
