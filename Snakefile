@@ -1,17 +1,10 @@
 # data set → method → answer → scores → figure → report. docs/suite.md explains the settings.
-import sys
-
 from snakemake.utils import min_version
-
-from hiddencause.suite.job import job
-from hiddencause.suite.session import close_session, lock_results, open_session, plainly, stop_polling
 
 min_version("9.0")
 
-wiring = open_session(config, workflow)
-settings = wiring.plan.settings
-RESULTS = str(wiring.plan.results)
-RUN_JOB = "{sys.executable:q} -P -m hiddencause.suite.job {params.job:q} {output:q}"
+
+include: "workflow/rules/common.smk"
 
 
 rule all:
@@ -35,7 +28,6 @@ include: "workflow/rules/report.smk"
 
 onstart:
     lock_results(wiring)
-    stop_polling(workflow)
 
 
 onsuccess:

@@ -40,7 +40,7 @@ from hiddencause.rivals import flop
 from hiddencause.suite.execution.noisy_or_studies import answer_with
 from hiddencause.suite.execution.runner import warm_up_table
 from hiddencause.suite.figures.rendering import render, save_pictures
-from hiddencause.suite.job import run_job
+from hiddencause.suite.scores.scoring import score_study
 from hiddencause.tables.reading import read_table
 
 SCALES = {"small": 1, "large": 10}
@@ -61,17 +61,21 @@ def importing(libraries: str) -> float:
     return min(cost("-c", f"import {libraries}")[0] for _ in range(3))
 
 
-def process(route: str, words: list, work: float, libraries: str = "pandas, numba") -> Timing:
-    """A process can at best import its libraries and do the `work` that Python was timed on."""
-    return Timing(route, "Python + imports", cost("-m", *words)[0], work + importing(libraries))
-
-
 def command(words: list, work: float) -> Timing:
-    return process("command", ["hiddencause", *words], work)
+    """A process can at best import its libraries and do the `work` that Python was timed on."""
+    total, _ = cost("-m", "hiddencause", *words)
+    return Timing("command", "Python + imports", total, work + importing("pandas, numba"))
 
 
-def job(description: str, outputs: list, *rest) -> Timing:
-    return process("workflow", ["hiddencause.suite.job", description, *outputs], *rest)
+def job(
+    config: dict, rule: str, output: str, work: float, libraries: str = "pandas, numba"
+) -> Timing:
+    """A job costs what Snakemake takes for it, less what it takes to find nothing to do."""
+    Path("job.yaml").write_text(json.dumps(config))
+    words = ["-m", "hiddencause", "run", output, "--allowed-rules", rule, "--cores", 1]
+    words += ["--configfile", "job.yaml"]
+    forced, idle = cost(*words, "--force")[0], cost(*words)[0]
+    return Timing("workflow", "Python + imports", forced - idle, work + importing(libraries))
 
 
 METHOD_PEERS = {
@@ -105,9 +109,12 @@ def method(name: str, scale: int) -> Timings:
     yield command(["discover", "table.csv", "--method", name], work)
     own = {"own": {"generator": "sparse", **sizes}}
     # Another name, since the suite's studies pass some methods settings of their own.
-    wiring = wire(preset="paper", extra_datasets=own, extra_methods={"timed": {"builtin": name}})
-    batch = wiring.batch(Wildcards(method="timed", collection="own", start=0, stop=1))
-    yield job(batch, ["batch.gz"], work)
+    timed = {"timed": {"builtin": name}}
+    config = {"preset": "paper", "extra_datasets": own, "extra_methods": timed}
+    runs = Path("results/paper/runs/timed")
+    runs.mkdir(parents=True)
+    (runs / "warmed").touch()
+    yield job(config, "run_batch", f"{runs}/own/0-1.jsonl.gz", work)
 
 
 def experiments_file(rows: int) -> str:
@@ -130,12 +137,9 @@ def noisy_or(name: str, scale: int) -> Timings:
 def noisy_or_batch(scale: int) -> Timings:
     """One job runs all learners, and notes the time of each."""
     sizes = {"accuracy": {"variables": 6, "rows": [1000 * scale]}}
-    settings = wire(noisy_or=sizes).plan.settings
-    description = settings.noisy_or.job("accuracy", "0-5", settings.timeout, settings.memory)
-    timing = job(description, ["batch.csv"], 0)
-    yield timing._replace(
-        peer_seconds=timing.peer_seconds + pd.read_csv("batch.csv")["seconds"].sum()
-    )
+    batch = "results/quick/noisy_or/accuracy/0-5.csv"
+    timing = job({"noisy_or": sizes}, "noisy_or_batch", batch, 0)
+    yield timing._replace(peer_seconds=timing.peer_seconds + pd.read_csv(batch)["seconds"].sum())
 
 
 def network_files(truth: Network) -> list[str]:
@@ -187,7 +191,7 @@ def table_reader(file: str, scale: int) -> Timings:
     yield Timing("Python", "pandas", work := seconds(partial(read_table, file)), seconds(theirs))
     yield command(["discover", file], seconds(partial(hiddencause.discover, file)))
     own = {"own": {"table": file, "truth": network_files(dataset.truth)[0]}}
-    yield job(wire(extra_datasets=own).prepare(Wildcards(collection="own")), ["own"], work)
+    yield job({"extra_datasets": own}, "prepare_data", "results/quick/data/own.pickle", work)
 
 
 def experiments_reader(scale: int) -> Timings:
@@ -203,23 +207,25 @@ def network_reader(scale: int) -> Timings:
 
 
 def figure(study: str, scale: int) -> Timings:
-    wiring, wildcards = studies_of(2 * scale), Wildcards(study=study)
+    config = studies_of(2 * scale)
+    wiring, wildcards = wire(**config), Wildcards(study=study)
     if wiring.plan.obstacle(study):
         return
     stage(wiring, study, 2 * scale)
+    table = wiring.scores_of(study)
     if wiring.plan.parts(study):
-        scoring, table = wiring.score(wildcards), Path(wiring.scores_of(study))
-        work = seconds(partial(run_job, scoring, [table]))
-        yield job(scoring, [table], work)._replace(route="workflow, scoring")
-    drawing = wiring.draw(wildcards)
-    keywords = json.loads(drawing)["keywords"]
+        work = seconds(partial(score_study, Path(table), study, wiring.parts(wildcards)))
+        yield job(config, "score_study", table, work)._replace(route="workflow, scoring")
+    keywords = wiring.figure(wildcards) | {"scores": table}
     import_module(keywords["module"])
-    outputs, figures = [Path(f"figure.{kind}") for kind in ("png", "pdf", "csv", "txt")], []
+    figures = []
     work = seconds(lambda: figures.append(render(**keywords)))
-    save = partial(save_pictures, figures[-1], *outputs[:2])
+    save = partial(save_pictures, figures[-1], Path("figure.png"), Path("figure.pdf"))
     work += seconds(save)
     yield Timing("Python", "saving it again", work, seconds(save))
-    yield job(drawing, outputs, work, "pandas, matplotlib.figure")
+    yield job(
+        config, "draw_figure", wiring.figure_files(study)[0], work, "pandas, matplotlib.figure"
+    )
 
 
 def whole_run(scale: int) -> Timings:
@@ -242,7 +248,7 @@ PARTS = {
     "metrics": {"scores": scores, "signed-rank": signed_rank, "decision-rate": decision_rates},
     "readers": each(table_reader, FORMATS)
     | {"experiments.csv": experiments_reader, "network.json": network_reader},
-    "figures": each(figure, studies_of(1).plan.studies),
+    "figures": each(figure, wire(**studies_of(1)).plan.studies),
     "suite": {"run": whole_run},
 }
 

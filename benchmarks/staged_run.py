@@ -4,7 +4,6 @@ import gzip
 import json
 from dataclasses import replace
 from pathlib import Path
-from types import SimpleNamespace as Wildcards
 from typing import Any
 
 import numpy as np
@@ -12,9 +11,11 @@ import pandas as pd
 from scoring import half_right
 
 from hiddencause.suite.config.settings import load_settings
-from hiddencause.suite.job import run_job
+from hiddencause.suite.data.published import prepare_published
+from hiddencause.suite.execution.noisy_or_studies import run_batch
+from hiddencause.suite.planning.batch_files import FORMAT_VERSION
 from hiddencause.suite.planning.plan import Plan
-from hiddencause.suite.planning.study import FORMAT_VERSION, Part
+from hiddencause.suite.planning.study import Part
 from hiddencause.suite.wiring import Wiring
 
 
@@ -22,18 +23,25 @@ def wire(**config: Any) -> Wiring:
     return Wiring(Plan(load_settings(config)), options=[], uses_conda=False)
 
 
-def studies_of(count: int) -> Wiring:
-    """Every study with `count` data sets of each setting, and one generator where it has many."""
+def studies_of(count: int) -> dict[str, Any]:
+    """A config with `count` data sets of each setting, and one generator in place of many."""
     settings = load_settings({"preset": "paper"})
     datasets = {name: {"count": count} for name in settings.datasets}
-    for name in ("main", "unconfounded", "small", "many_confounders"):
+    for name in (
+        "main",
+        "unconfounded",
+        "small",
+        "many_confounders",
+        "untidy",
+        "untidy_unconfounded",
+    ):
         datasets[name]["generator"] = "sparse"
     datasets["more_rows"]["rows"] = [100, 3000]
     datasets["more_variables"]["variables"] = [10, 20]
     own = {"own": {"generator": "sparse", "count": count}}
     one_model = {name: {"models": 1} for name in ("accuracy", "scaling", "robustness")}
     one_model["scaling"]["variables"] = [10, 20]
-    return wire(preset="paper", datasets=datasets, extra_datasets=own, noisy_or=one_model)
+    return {"preset": "paper", "datasets": datasets, "extra_datasets": own, "noisy_or": one_model}
 
 
 def stage(wiring: Wiring, study: str, count: int) -> None:
@@ -43,11 +51,13 @@ def stage(wiring: Wiring, study: str, count: int) -> None:
     for part in plan.parts(study):
         if data := part.collection.file:
             Path(data).parent.mkdir(exist_ok=True)
-            run_job(wiring.prepare(Wildcards(collection=part.collection.name)), [Path(data)])
+            prepare_published(Path(data), part.collection.name)
         _write_batches(part)
     if not plan.parts(study):
         name, settings = study.removeprefix("noisy_or_"), plan.settings
-        run_job(settings.noisy_or.job(name, "0-1", settings.timeout, settings.memory), [scores])
+        run_batch(
+            scores, name, [0, 1], settings.noisy_or.sizes(name), settings.timeout, settings.memory
+        )
         pd.concat([pd.read_csv(scores)] * count).to_csv(scores, index=False)
 
 

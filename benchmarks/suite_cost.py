@@ -66,8 +66,8 @@ def _planned_runs(plan: Plan) -> pd.DataFrame:
                 collection, size = plan.collections[name], plan.size(name, entry)
                 kinds = [collection.describe(at) for at in range(len(collection.variants))]
                 for at, kind in enumerate(kinds or [dict.fromkeys(SIZES, 0) | {"generator": name}]):
-                    if size and (not kinds or entry.entrant.fits(kind)):
-                        row = {"method": entry.entrant.name, "collection": name, **kind}
+                    if size and (not kinds or entry.spec.fits(kind)):
+                        row = {"method": entry.spec.name, "collection": name, **kind}
                         rows[entry.folder, name, at] = row | {"runs": size // max(1, len(kinds))}
     return pd.DataFrame(rows.values())
 

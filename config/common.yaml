@@ -16,6 +16,7 @@ method_settings:
   dcd: {standardise: [skewed, reged, sos]}
   # Its tests multiply without end where every variable has many neighbours.
   fci: {max_variables_on: {dense: 10}}
+  rlcd: {max_variables_on: {real_tables: 12}}
 
 # Collections of data sets. A list sweeps a setting, and `count` is for each combination.
 # Unless stated: 50 variables, 1,000 rows, one confounder of 10 children.
@@ -24,6 +25,11 @@ datasets:
     generator: &generators
       [dense, hubs, sparse, standardised, identifiable, curved, skewed, modular, tangled, hidden-hub]
   unconfounded: {generator: *generators, confounders: 0}
+  # Nearer to real tables: related causes, misfit, coarse and noisy columns, repeated measures.
+  untidy:
+    generator: &untidy
+      [related, misfit, five-point, yes-no, rare-yes, many-zeros, counts, noisy, repeated]
+  untidy_unconfounded: {generator: *untidy, confounders: 0}
   # For methods that cannot afford 50 variables.
   small: {generator: [dense, sparse], variables: 10, children: [4, 5]}
   example: {generator: example}
@@ -34,6 +40,9 @@ datasets:
   # The smallest tasks come first.
   reged: {published: reged}
   sos: {published: sos}
+  real_tables: {published: real_tables}
+  # Seven hidden roots, in turn.
+  gene_networks: {published: gene_networks}
 
 # A study is a view: some collections, some methods, one figure. Studies share their runs.
 studies:
@@ -43,19 +52,32 @@ studies:
               ges, ggsl, notears, flop, gfci, dcd]
   decision_rates:
     datasets: [main, small]
-    methods: &compared
-      [cdhc, cdhc-paper, gfci, boss-fci, fci, dcd, 3off2, rlcd, factor-ges, notears, ges, ggsl, flop]
-  significance: {datasets: [main], methods: *compared}
+    methods: &every_rival
+      [cdhc, cdhc-paper, gfci, gfci-strict, boss-fci, boss-fci-strict, fci, dcd, 3off2, rlcd, efa,
+       factor-ges, notears, ges, ggsl, flop]
+  significance: {datasets: [main], methods: *every_rival}
   many_confounders:
     datasets: [many_confounders]
-    methods: &confounder_finders [cdhc, cdhc-paper, gfci, boss-fci, fci, dcd, 3off2, factor-ges]
+    methods: &confounder_finders
+      [cdhc, cdhc-paper, gfci, boss-fci, fci, dcd, 3off2, efa, factor-ges]
   base_learners:
     datasets: [main, small]
     methods: [cdhc, cdhc-paper, cdhc-ges, cdhc-ggsl, cdhc-notears, flop, ges, ggsl, notears]
     open: false
-  reged: {datasets: [reged], methods: *compared}
+  reged:
+    datasets: [reged]
+    methods: &compared
+      [cdhc, cdhc-paper, gfci, boss-fci, fci, dcd, 3off2, rlcd, efa, factor-ges, notears, ges, ggsl,
+       flop]
   sos: {datasets: [sos], methods: *compared}
-  false_alarms: {datasets: [unconfounded], methods: *confounder_finders}
+  real_tables:
+    datasets: [real_tables, gene_networks]
+    methods: [cdhc, cdhc-paper, gfci, boss-fci, 3off2, rlcd, efa, factor-ges]
+  untidy_tables: {datasets: [untidy], methods: *confounder_finders, figure: comparison}
+  false_alarms:
+    datasets: [unconfounded, untidy_unconfounded]
+    methods: [cdhc, cdhc-paper, gfci, gfci-strict, boss-fci, boss-fci-strict, fci, dcd, 3off2, efa,
+              factor-ges]
   set_size: {datasets: [set_size], methods: *confounder_finders}
   ablation: {datasets: [main, unconfounded], methods: ablation, open: false}
   scaling: {datasets: [more_variables, more_rows], methods: *compared}

@@ -14,6 +14,8 @@ method_settings:
 datasets:
   main: {count: 1000}
   unconfounded: {count: 1000}
+  untidy: {count: 1000}
+  untidy_unconfounded: {count: 1000}
   small: {count: 1000}
   example: {count: 1000}
   many_confounders: {count: 1000}

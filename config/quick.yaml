@@ -24,6 +24,9 @@ datasets:
       cdhc-paper+seeds: 1
       cdhc-paper+revisit: 1
       cdhc-paper+groups: 1
+  untidy: {count: 2}
+  untidy_unconfounded: {count: 2}
+  gene_networks: {count: 7}
   small: {count: 3}
   example: {count: 10, fewer: {cdhc-advi: 1}}
   many_confounders: {count: 2}

@@ -2,7 +2,7 @@
 
 import sys
 
-from hiddencause.cli import run_process
+from hiddencause.cli import main
 
 if __name__ == "__main__":
-    sys.exit(run_process())
+    sys.exit(main())

@@ -8,6 +8,13 @@ class InputError(ValueError):
     """Something the user gave cannot be used; the message names the cause and the remedy."""
 
 
+def one_line(error: InputError | OSError) -> str:
+    """The message for a fault of the input, or of a file system that is full or read-only."""
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
+    return str(error)
+
+
 def unknown(kind: str, name: object, known: Collection[str]) -> str:
     """A message that names the nearest valid choice, and then all of them."""
     return f"Unknown {kind} {name!r}.{suggestion(name, known)} Choose from: {', '.join(known)}."

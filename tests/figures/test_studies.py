@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 from matplotlib.text import Text
 
+from hiddencause.datasets.real_index import TASKS
 from hiddencause.datasets.recipes import SIZES, find_recipe
 from hiddencause.datasets.synthetic import simulate
 from hiddencause.errors import InputError
@@ -111,6 +112,37 @@ def test_a_single_failed_run_still_gives_a_figure(target):
     rendered = render(target, make_runs(STUDIES[target][:1], {"mine": broken}, count=1))
     assert drawn_texts(rendered.figure)
     assert "mine 1 (timeout)" in rendered.caption
+
+
+def test_real_tables_are_legible_and_a_mean_needs_every_task():
+    methods = {"cdhc": oracle, AWKWARD: blind, "dcd": broken}
+    confounded = make_runs([SMALL], methods, count=1).scores
+    null = make_runs([SMALL | {"confounders": 0}], methods, count=1).scores
+    real = [
+        (null if task.truth == "none" else confounded).assign(dataset=name, recovery=0.5)
+        for name, task in TASKS.items()
+    ]
+    real[0] = real[0].query("method != 'cdhc'")
+    genes = [confounded.assign(dataset=f"ecoli70-cspG-{n}", f1_conf=n) for n in (0, 1)]
+    scores = pd.concat(
+        [
+            pd.concat(real).assign(collection="real_tables"),
+            pd.concat(genes).assign(collection="gene_networks"),
+        ],
+        ignore_index=True,
+    )
+    rendered = render("real_tables", Runs(scores))
+    boxes = drawn_texts(rendered.figure)
+    level = [text for text in boxes if not text.get_rotation()]
+    assert not [(a, b) for a, b in combinations(level, 2) if boxes[a].overlaps(boxes[b])]
+    assert all(rendered.figure.bbox.count_contains(box.corners()) == 4 for box in boxes.values())
+    assert "Bollen 1989" in {text.get_text() for text in boxes}
+    means = rendered.numbers.query("task == 'mean' and method == 'cdhc'")
+    assert dict(zip(means["truth"], means["mean"], strict=True)) == {
+        "recorded": 0.5,
+        "none": 0,
+        "genes": 0.5,
+    }
 
 
 def test_unlike_tables_are_never_averaged():

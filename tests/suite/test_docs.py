@@ -6,6 +6,7 @@ import re
 import subprocess
 from pathlib import Path
 
+import pandas as pd
 import pytest
 import yaml
 
@@ -55,6 +56,25 @@ def test_adding_a_method(project):
     assert set(scores["status"]) == {"ok"}
     assert set(scores.loc[scores["method"] == "oracle", "f1_net"]) == {1}
     assert "test of mine against" in (project.results / "report.html").read_text()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("as_module", [False, True])
+def test_a_rule_of_ones_own(project, as_module):
+    page = "own-rules.md"
+    snakefile, module = (text for _, text in blocks(page) if "SNAKEFILE" in text)
+    files = dict(re.findall(r"```\w+\n# (\S+)\n(.*?)```", (DOCS / page).read_text(), re.DOTALL))
+    files["Snakefile"] = snakefile.replace("include: SNAKEFILE", module) if as_module else snakefile
+    for name, text in files.items():
+        (project.folder / name).write_text(text)
+    (commands,) = (text for language, text in blocks(page) if language == "sh")
+    subprocess.run(
+        ["bash", "-ec", commands], cwd=project.folder, env=project.environment, check=True
+    )
+    counts = pd.read_csv(project.folder / "results/quick/count_errors.csv")
+    assert counts.groupby("method").size().to_dict() == {"3off2": 10, "efa": 10}
+    # 3off2 marks pairs and names no cause, and the example has one.
+    assert set(counts.loc[counts["method"] == "3off2", "count_error"]) == {-1}
 
 
 @pytest.mark.slow

@@ -1,3 +1,4 @@
+import multiprocessing
 import os
 import signal
 import subprocess
@@ -14,6 +15,15 @@ def execute(code):
     scope = {"os": os, "sys": sys, "time": time, "subprocess": subprocess, "signal": signal}
     exec(code, scope)
     return scope.get("result")
+
+
+@pytest.fixture(autouse=True)
+def fork():
+    """These tests hand the worker closures, which only a fork can take along."""
+    usual = multiprocessing.get_start_method()
+    multiprocessing.set_start_method("fork", force=True)
+    yield
+    multiprocessing.set_start_method(usual, force=True)
 
 
 def gone(pid):
@@ -90,11 +100,13 @@ def test_even_detached_processes_end_with_the_worker():
     assert gone(pid)
 
 
-def test_the_worker_ends_when_its_parent_is_killed():
+@pytest.mark.parametrize("start_method", ["fork", "spawn", "forkserver"])
+def test_the_worker_ends_when_its_parent_is_killed(start_method):
     script = (
-        "import os, time\n"
+        "import functools, multiprocessing\n"
+        f"multiprocessing.set_start_method({start_method!r})\n"
         "from hiddencause.suite.execution.isolation import Worker\n"
-        "worker = Worker(lambda: eval, 60, 1e5)\n"
+        "worker = Worker(functools.partial(eval, 'eval'), 60, 1e5)\n"
         "print(worker.call('__import__(\"os\").getpid()').value, flush=True)\n"
         "worker.call('__import__(\"time\").sleep(60)')\n"
     )

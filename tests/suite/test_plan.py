@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from hiddencause.datasets.download import Source
 from hiddencause.errors import InputError
 from hiddencause.methods.registry import METHODS
 from hiddencause.suite.config.settings import PRESETS, load_settings
@@ -67,37 +68,38 @@ def test_a_wrong_config_is_told_in_one_line(config, message):
 
 
 @pytest.mark.parametrize("preset", PRESETS)
-def test_every_preset_runs_every_default_method_and_study(preset):
+def test_every_preset_runs_every_default_method_and_study(preset, monkeypatch):
+    monkeypatch.setattr(Source, "fetch_all", lambda source: [])
     planned = plan(preset=preset)
     folders = set()
     for name, study in planned.studies.items():
         series = [each for part in planned.parts(name) for each in part.series]
         assert series or not study.collections
         folders |= {each.folder.split("/")[-2] for each in series}
-    ran = {planned.entries[folder].entrant.name for folder in folders}
+    ran = {planned.entries[folder].spec.name for folder in folders}
     assert ran == {name for name in METHODS if not name.startswith("cdt:")}
 
 
 def test_a_grid_joins_the_open_studies_only():
     planned = plan(**mine(params={"a": [1, 2], "b": "1e-3", "c": [[1, 2]]}, memory="2 GB"))
-    entrants = [entry.entrant for entry in planned.studies["reged"].entries[-2:]]
-    assert [each.name for each in entrants] == ["mine[a=1]", "mine[a=2]"]
-    assert entrants[1].params == {"a": 2, "b": 0.001, "c": [1, 2]}
-    assert entrants[1].memory == 2000
+    specs = [entry.spec for entry in planned.studies["reged"].entries[-2:]]
+    assert [each.name for each in specs] == ["mine[a=1]", "mine[a=2]"]
+    assert specs[1].params == {"a": 2, "b": 0.001, "c": [1, 2]}
+    assert specs[1].memory == 2000
     assert "mine" not in {entry.family for entry in planned.studies["ablation"].entries}
 
 
 def test_scale_shrinks_the_share_of_slow_methods_too_but_no_real_data():
     sweep = {"generator": "sparse", "rows": [50, 60], "count": 30, "fewer": {"dcd": 4, "fci": 0}}
     planned = plan(scale=0.1, extra_datasets={"own": sweep})
-    entries = map(planned.lineup.builtin, ("ges", "dcd", "fci"))
+    entries = map(planned.resolver.builtin, ("ges", "dcd", "fci"))
     assert [planned.size("own", entry) for entry in entries] == [6, 2, 0]
     assert planned.size("sos") == 4
 
 
 def test_names_that_differ_get_folders_that_differ():
     names = ["a/b", "a_b", "a b", "A_b", "..", "<b>"]
-    entries = plan(extra_methods=dict.fromkeys(names, {"python": "mine.py"})).lineup.extras
+    entries = plan(extra_methods=dict.fromkeys(names, {"python": "mine.py"})).resolver.extras
     folders = {entry.folder.lower() for entry in entries}
     assert len(folders) == len(names)
     assert not any(set(folder) & set("/.<") for folder in folders)
@@ -113,8 +115,7 @@ def test_a_list_sweeps_but_two_numbers_are_a_range():
 def test_an_edit_to_an_imported_file_changes_that_methods_jobs_alone(folder):
     def jobs():
         wiring = Wiring(plan(**mine()), [], uses_conda=False)
-        batch = {"collection": "main", "start": "0", "stop": "1"}
-        return [wiring.batch(SimpleNamespace(method=name, **batch)) for name in ("mine", "ges")]
+        return [wiring.method_spec(SimpleNamespace(method=name)) for name in ("mine", "ges")]
 
     before = jobs()
     (folder / "helper.py").write_text("changed = True")
@@ -123,9 +124,23 @@ def test_an_edit_to_an_imported_file_changes_that_methods_jobs_alone(folder):
 
 def test_studies_without_their_data_are_left_out():
     planned = plan()
-    assert list(planned.left_out) == ["reged", "sos"]
+    assert list(planned.left_out) == ["reged", "sos", "real_tables"]
     assert "HIDDENCAUSE_DATA" in planned.left_out["sos"]
     assert "decision_rates" in planned.targets
+
+
+def test_a_study_goes_on_with_the_collections_that_can_be_had(monkeypatch):
+    monkeypatch.setattr("hiddencause.datasets.download.Source._find", find_only_real_tables)
+    planned = plan(targets=["real_tables"])
+    assert [part.collection.name for part in planned.parts("real_tables")] == ["real_tables"]
+    assert list(planned.omissions(planned.wanted)) == [
+        "Left gene_networks out of real_tables. No ecoli70.json."
+    ]
+
+
+def find_only_real_tables(source, path):
+    if source.subfolder != "real":
+        raise InputError(f"No {path.name}.")
 
 
 @settings(derandomize=True, max_examples=30, deadline=None)

@@ -7,22 +7,23 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from hiddencause.methods.anonymous import neutral
 from hiddencause.network import Confounder, Edge
 from hiddencause.suite.execution.isolation import Outcome
 from hiddencause.suite.execution.runner import Runner, checked
 from hiddencause.suite.execution.worker import InvalidAnswer, to_json
-from hiddencause.suite.planning.method_spec import Entrant
+from hiddencause.suite.planning.method_spec import MethodSpec
 
 COLUMNS = ["lexA", "X1", "c", "d"]
 TABLE = pd.DataFrame(np.random.default_rng(0).normal(size=(9, 4)), list("abcdefghi"), COLUMNS)
 
 
 def read(answer):
-    return checked(Outcome("ok", value=to_json(answer)), ["a", "b", "c", "d"])
+    return checked(Outcome("ok", value=to_json(answer)), pd.DataFrame(columns=list("abcd")))
 
 
 def run(kind, target, times=1, **more):
-    with Runner(Entrant("mine", kind, target, 60, 1e5, **more)) as runner:
+    with Runner(MethodSpec("mine", kind, target, 60, 1e5, **more)) as runner:
         return [runner.run(TABLE, 5, "sparse") for _ in range(times)][-1]
 
 
@@ -140,7 +141,7 @@ def test_causal_learn_graphs_read_as_causal_learn_prints_them():
     ]:
         graph.add_edge(Link(nodes[a], nodes[b], *marks))
     for answer in (graph, {"G": graph}, (graph, [])):
-        edges = checked(Outcome("ok", value=to_json(answer)), ["X1", "X2", "X3", "X4"]).value.edges
+        edges = checked(Outcome("ok", value=to_json(answer)), neutral(TABLE)).value.edges
         ours = {f"{edge.source} {edge.kind} {edge.target}" for edge in edges}
         assert ours == set(map(str, graph.get_graph_edges()))
 
@@ -181,3 +182,16 @@ def test_answers_of_the_wrong_shape_are_refused(answer):
 )
 def test_answers_that_are_no_network_of_the_table_are_invalid(answer):
     assert read(answer).status == "invalid"
+
+
+@pytest.mark.parametrize(
+    ("values", "status"), [("table.X2", "ok"), ("table[['X2']]", "ok"), ("table", "invalid")]
+)
+def test_hidden_values_come_back_only_when_asked_for(tmp_path, values, status):
+    answer = f"{{'confounders': [['X1', 'X2']], 'hidden_values': {values}}}"
+    (tmp_path / "method.py").write_text(f"def discover(table, seed): return {answer}")
+    with Runner(MethodSpec("mine", "python", str(tmp_path / "method.py"), 60, 1e5)) as runner:
+        assert runner.run(TABLE, 0, "sparse").value.hidden_values is None
+        outcome = runner.run(TABLE, 0, "sparse", with_values=True)
+    assert outcome.status == status
+    assert status != "ok" or np.array_equal(outcome.value.hidden_values, TABLE[["X1"]])

@@ -7,11 +7,13 @@ import shutil
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 import pandas as pd
 import pytest
 
 from hiddencause.cli import main
+from hiddencause.datasets.real_tables import real_table
 from hiddencause.datasets.synthetic import simulate
 from hiddencause.suite.scores.files import read_scores
 
@@ -57,7 +59,7 @@ def test_a_run_writes_scores_figures_and_says_where_the_report_is(finished):
 
 
 def test_a_misspelt_target_is_answered_with_the_nearest_one(project):
-    assert "Unknown target 'tinny'. Did you mean 'tiny'?" in project.run("tinny", status=2)
+    assert "There is no study 'tinny'. Did you mean 'tiny'?" in project.run("tinny", status=1)
 
 
 @pytest.mark.slow
@@ -97,6 +99,81 @@ def test_deleted_runs_are_redone(again):
 def test_more_data_sets_keep_the_finished_batches(again):
     again.config["count"] = 5
     assert again.planned() - AFTER_RUNS == {f"Running {m} on tiny 2-5" for m in ("guess", "broken")}
+
+
+def test_a_truncated_batch_is_named_and_computed_again(again):
+    batch = again.results / "runs/guess/tiny/0-2.jsonl.gz"
+    os.truncate(batch, batch.stat().st_size - 9)
+    before = again.untimed_scores()
+    output = again.run("results/quick/scores.csv")
+    assert "runs/guess/tiny/0-2.jsonl.gz is damaged" in output and "Traceback" not in output
+    pd.testing.assert_frame_equal(again.untimed_scores(), before)
+
+
+@pytest.mark.slow
+def test_stored_runs_are_kept_unless_forced_or_on_other_tables(again):
+    def log_after(*words):
+        again.run("results/quick/runs/guess/tiny/0-2.jsonl.gz", *words)
+        return (again.results / "logs/run_batch/guess/tiny/0-2.log").read_text()
+
+    # Another way to write the same collection.
+    again.config["extra_datasets"]["tiny"]["confounders"] = 1
+    assert log_after().count(": kept") == 2
+    assert log_after("-R", "run_batch").count(": ok") == 2
+    assert "Running guess on tiny 0-2" not in again.planned()
+    again.config["extra_datasets"]["tiny"]["rows"] = 70
+    assert log_after().count(": ok") == 2
+
+
+def test_a_failed_runs_traceback_is_in_the_log(finished):
+    log = (finished.results / "logs/run_batch/broken/tiny/0-2.log").read_text()
+    assert "broken_method.py" in log and "runner.py" not in log
+
+
+def test_the_workflow_passes_snakemakes_lint(project):
+    assert "in a good condition" in project.run("--lint")
+
+
+@pytest.mark.slow
+def test_workers_may_be_spawned_as_on_macos(project):
+    (project.folder / "site").mkdir()
+    (project.folder / "site" / "sitecustomize.py").write_text(
+        "import multiprocessing; multiprocessing.set_start_method('spawn')"
+    )
+    paths = [str(project.folder / "site"), *filter(None, [os.environ.get("PYTHONPATH")])]
+    project.environment["PYTHONPATH"] = os.pathsep.join(paths)
+    is_spawned = "import sys; assert 'spawn' in str(sys.orig_argv)"
+    project.add_method("guess", f"{is_spawned}; {GUESS}")
+    project.add_method("aborts", "os.abort()")
+    project.add_method("hangs", "time.sleep(100)", timeout=0.5)
+    project.config |= {"methods": ["3off2"], "targets": ["tiny", "noisy_or_accuracy"]}
+    project.config["noisy_or"] = {"accuracy": {"models": 1, "variables": 3, "rows": [100]}}
+    project.run("results/quick/scores.csv")
+    scores = project.scores()
+    failures = scores[scores["status"] != "ok"].groupby("method")["status"].agg(set).to_dict()
+    assert failures == {"aborts": {"error"}, "hangs": {"timeout"}}
+    assert {"3off2", "guess", "em"} <= set(scores["method"])
+
+
+@pytest.mark.slow
+def test_real_tables_from_real_runs(project):
+    if "HIDDENCAUSE_DATA" not in os.environ:
+        pytest.skip("needs the real data in HIDDENCAUSE_DATA")
+    project.environment["HIDDENCAUSE_DATA"] = str(Path(os.environ["HIDDENCAUSE_DATA"]).absolute())
+    project.add_method("first", "return {'confounders': [['X1', 'X2']], 'hidden_values': table.X1}")
+    project.add_method("mute", "return {'confounders': [['X1', 'X2']]}")
+    project.add_method("nothing", "return {'edges': []}")
+    project.config |= {"targets": ["real_tables"], "datasets": {"gene_networks": {"count": 0}}}
+    project.run()
+    numbers = pd.read_csv(project.results / "figures/real_tables.csv")
+    means = numbers.set_index(["truth", "task", "method"])["mean"].sort_index()
+    abalone = real_table("abalone")
+    expected = abalone.table.iloc[:, 0].corr(abalone.recorded)
+    assert means["recorded", "abalone"].tolist() == pytest.approx(
+        [expected, float("nan"), 0], abs=1e-5, nan_ok=True
+    )
+    assert means["none", "mean"].to_dict() == {"first": 1, "mute": 1, "nothing": 0}
+    assert "mute" not in means["recorded", "mean"]
 
 
 def test_a_study_without_its_data_fails_by_name(finished):
@@ -139,7 +216,7 @@ def test_misbehaving_methods_become_rows(project):
     project.config["count"] = 1
     project.config["datasets"] = {
         name: {"generator": "sparse"} for name in ("main", "unconfounded")
-    }
+    } | {"untidy_unconfounded": {"count": 0}}
     assert len(project.run()) < 100_000
     statuses = project.scores().groupby("method")["status"].agg(set).to_dict()
     assert statuses == {name: {status} for name, (_, status) in bodies.items()}

@@ -1,14 +1,19 @@
 # Simulated data need no rule: drawing a table again is quicker than reading it.
 rule prepare_data:
     input:
-        plainly(wiring.own_files),
+        exits_on_bad_input(wiring.own_files),
     output:
         f"{RESULTS}/data/{{collection}}.pickle",
+    log:
+        f"{LOGS}/prepare_data/{{collection}}.log",
     params:
-        job=wiring.prepare,
+        published=wiring.published,
+        code=wiring.reader_code,
+    conda:
+        host_environment
     # A cluster's nodes may have no way to the internet.
     localrule: True
     message:
         "Reading {wildcards.collection}"
-    shell:
-        RUN_JOB
+    script:
+        "../scripts/prepare_data.py"

@@ -1,18 +1,27 @@
 rule draw_figure:
     input:
-        f"{RESULTS}/scores/{{study}}.csv",
+        scores=f"{RESULTS}/scores/{{study}}.csv",
     output:
-        multiext(f"{RESULTS}/figures/{{study}}", ".png", ".pdf", ".csv"),
-        f"{RESULTS}/captions/{{study}}.txt",
+        png=f"{RESULTS}/figures/{{study}}.png",
+        pdf=f"{RESULTS}/figures/{{study}}.pdf",
+        numbers=f"{RESULTS}/figures/{{study}}.csv",
+        caption=f"{RESULTS}/captions/{{study}}.txt",
+    log:
+        f"{LOGS}/draw_figure/{{study}}.log",
+    wildcard_constraints:
+        study="|".join(wiring.plan.studies),
     params:
-        job=wiring.draw,
+        figure=wiring.figure,
+        code=wiring.figure_code,
+    conda:
+        host_environment
     resources:
         mem_mb=4000,
         runtime=30,
     message:
         "Drawing {wildcards.study}"
-    shell:
-        RUN_JOB
+    script:
+        "../scripts/draw_figure.py"
 
 
 # Each study is a target: `snakemake --cores all reged`.
@@ -22,7 +31,7 @@ for study in wiring.plan.studies:
         name:
             study
         input:
-            lambda wildcards, study=study: plainly(wiring.target_files)(study),
+            study_files(study),
         message:
             "Finishing"
         localrule: True

@@ -2,34 +2,53 @@
 rule warm_up:
     output:
         f"{RESULTS}/runs/{{method}}/warmed",
+    log:
+        f"{LOGS}/warm_up/{{method}}.log",
     params:
-        method=wiring.method_name,
-        job=wiring.warm_up,
+        name=wiring.method_name,
+        method=wiring.method_spec,
+    conda:
+        host_environment
     priority: 1
     resources:
         compilers=1,
-        mem_mb=wiring.batch_megabytes,
+        mem_mb=wiring.method_megabytes,
         runtime=40,
     message:
-        "Warming up {params.method}"
-    shell:
-        RUN_JOB
+        "Warming up {params.name}"
+    script:
+        "../scripts/warm_up.py"
 
 
+# A shell command, because `script:` would move the supervisor too into the method's environment.
 rule run_batch:
     input:
         wiring.batch_inputs,
     output:
-        f"{RESULTS}/runs/{{method}}/{{collection}}/{{start,[0-9]+}}-{{stop,[0-9]+}}.jsonl.gz",
+        # The job sees the earlier file, and keeps the runs whose method and table are unchanged.
+        update(f"{RESULTS}/runs/{{method}}/{{collection}}/{{start}}-{{stop}}.jsonl.gz"),
+    log:
+        f"{LOGS}/run_batch/{{method}}/{{collection}}/{{start}}-{{stop}}.log",
+    wildcard_constraints:
+        start="[0-9]+",
+        stop="[0-9]+",
     params:
-        method=wiring.method_name,
-        job=plainly(wiring.batch),
+        name=wiring.method_name,
+        method=exits_on_bad_input(wiring.method_spec),
+        collection=wiring.collection,
+        own_files=wiring.own_files,
+        code=wiring.batch_code,
+        flags=batch_flags,
+        python=python,
     conda:
-        wiring.environment
+        wiring.method_environment
     resources:
-        mem_mb=wiring.batch_megabytes,
+        mem_mb=wiring.method_megabytes,
         runtime=wiring.batch_minutes,
     message:
-        "Running {params.method} on {wildcards.collection} {wildcards.start}-{wildcards.stop}"
+        "Running {params.name} on {wildcards.collection} {wildcards.start}-{wildcards.stop}"
     shell:
-        RUN_JOB
+        "{params.python:q} -P -m hiddencause.suite.execution {params.flags}"
+        " --method {params.method:q} --collection {params.collection:q}"
+        " --start {wildcards.start} --stop {wildcards.stop} --own-files {params.own_files:q}"
+        " --output {output:q} --log {log:q}"

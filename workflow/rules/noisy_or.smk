@@ -1,35 +1,40 @@
 rule noisy_or_batch:
     output:
-        f"{RESULTS}/noisy_or/{{name}}/{{batch}}.csv",
+        f"{RESULTS}/noisy_or/{{name}}/{{start}}-{{stop}}.csv",
+    log:
+        f"{LOGS}/noisy_or_batch/{{name}}/{{start}}-{{stop}}.log",
     params:
-        job=lambda wildcards: settings.noisy_or.job(
-            wildcards.name, wildcards.batch, settings.timeout, settings.memory
-        ),
+        sizes=lambda wildcards: settings.noisy_or.sizes(wildcards.name),
+        limits={"timeout": settings.timeout, "memory": settings.memory},
+        code=fingerprint("hiddencause.suite.execution.noisy_or_studies"),
+    conda:
+        host_environment
     resources:
         mem_mb=int(settings.memory) + 1000,
         runtime=120,
     message:
-        "Running the noisy-OR {wildcards.name} study on models {wildcards.batch}"
-    shell:
-        RUN_JOB
+        "Running the noisy-OR {wildcards.name} study on models {wildcards.start}-{wildcards.stop}"
+    script:
+        "../scripts/noisy_or_batch.py"
 
 
 rule noisy_or_gather:
     input:
-        lambda wildcards: [
-            f"{RESULTS}/noisy_or/{wildcards.name}/{batch}.csv"
-            for batch in settings.noisy_or.batches(wildcards.name)
-        ],
+        noisy_or_batches,
     output:
-        f"{RESULTS}/scores/noisy_or_{{name,accuracy|scaling|robustness}}.csv",
+        f"{RESULTS}/scores/noisy_or_{{name}}.csv",
+    log:
+        f"{LOGS}/noisy_or_gather/{{name}}.log",
+    wildcard_constraints:
+        name="accuracy|scaling|robustness",
     params:
-        job=lambda wildcards, input: job(
-            "hiddencause.suite.scores.files:gather_scores", files=list(input)
-        ),
+        code=fingerprint("hiddencause.suite.scores.files"),
+    conda:
+        host_environment
     resources:
         mem_mb=1000,
         runtime=10,
     message:
         "Gathering the noisy-OR {wildcards.name} study"
-    shell:
-        RUN_JOB
+    script:
+        "../scripts/gather_scores.py"

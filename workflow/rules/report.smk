@@ -1,18 +1,23 @@
 rule write_report:
     input:
-        f"{RESULTS}/scores.csv",
+        scores=f"{RESULTS}/scores.csv",
         # The report waits for the figures. One that is merely drawn again has not changed.
-        ancient(wiring.all_captions),
+        captions=ancient(wiring.all_captions),
     output:
-        f"{RESULTS}/report.html",
-        f"{RESULTS}/leaderboard.csv",
-        f"{RESULTS}/provenance.json",
+        page=f"{RESULTS}/report.html",
+        leaderboard=f"{RESULTS}/leaderboard.csv",
+        provenance=f"{RESULTS}/provenance.json",
+    log:
+        f"{LOGS}/write_report.log",
     params:
-        job=wiring.report,
+        report=wiring.report,
+        code=wiring.report_code,
+    conda:
+        host_environment
     resources:
         mem_mb=4000,
         runtime=20,
     message:
-        "Writing {output[0]}"
-    shell:
-        RUN_JOB
+        "Writing {output.page}"
+    script:
+        "../scripts/write_report.py"

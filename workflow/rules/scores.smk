@@ -1,32 +1,68 @@
 rule score_study:
     input:
-        wiring.batch_files,
+        exits_on_bad_input(wiring.batch_files),
     output:
         f"{RESULTS}/scores/{{study}}.csv",
+    log:
+        f"{LOGS}/score_study/{{study}}.log",
     wildcard_constraints:
-        study="|".join(name for name, study in wiring.plan.studies.items() if study.collections),
+        study=STUDY_OF_METHODS,
     params:
-        job=wiring.score,
+        parts=wiring.parts,
+        code=fingerprint("hiddencause.suite.scores.scoring"),
+    conda:
+        host_environment
     resources:
         mem_mb=4000,
         runtime=180,
     message:
         "Scoring {wildcards.study}"
-    shell:
-        RUN_JOB
+    script:
+        "../scripts/score_study.py"
+
+
+# Made only on request: it is the input for a rule of your own. See docs/suite.md.
+rule write_answers:
+    input:
+        exits_on_bad_input(wiring.batch_files),
+    output:
+        f"{RESULTS}/answers/{{study}}.jsonl",
+    log:
+        f"{LOGS}/write_answers/{{study}}.log",
+    wildcard_constraints:
+        study=STUDY_OF_METHODS,
+    params:
+        parts=wiring.parts,
+        code=fingerprint("hiddencause.suite.scores.answers"),
+    conda:
+        host_environment
+    resources:
+        mem_mb=4000,
+        runtime=180,
+    message:
+        "Writing {output}"
+    script:
+        "../scripts/write_answers.py"
 
 
 rule gather_scores:
     input:
-        plainly(wiring.all_scores),
+        exits_on_bad_input(wiring.all_scores),
     output:
         f"{RESULTS}/scores.csv",
+    log:
+        f"{LOGS}/gather_scores.log",
     params:
-        job=wiring.gather,
+        code=fingerprint("hiddencause.suite.scores.files"),
+        # Snakemake skips the report's own checks once an `ancient` input is to be remade, so a
+        # changed figure must reach the report by way of this job.
+        figures=wiring.all_figures_digest,
+    conda:
+        host_environment
     resources:
         mem_mb=4000,
         runtime=20,
     message:
         "Gathering {output}"
-    shell:
-        RUN_JOB
+    script:
+        "../scripts/gather_scores.py"

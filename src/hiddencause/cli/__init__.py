@@ -1,8 +1,6 @@
 """The `hiddencause` command: results on standard output, everything else on standard error."""
 
 import argparse
-import atexit
-import gc
 import io
 import logging
 import os
@@ -10,7 +8,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from hiddencause.errors import InputError
+from hiddencause.errors import InputError, one_line
 
 #: Modules of `hiddencause.cli`, in the order that `--help` shows them.
 COMMANDS = (
@@ -38,7 +36,7 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    """Run one command and return its exit status: 2 if the input was at fault."""
+    """Run one command and return its exit status: 2 if the input or a file was at fault."""
     parser = build_parser()
     args, unknown = parser.parse_known_args(arguments)
     # A command that hands its options to another program asks for them with `forwarded=[]`.
@@ -56,31 +54,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         status = args.run(args) or 0
         sys.stdout.flush()
-    except InputError as error:
-        print(f"hiddencause: {error}", file=sys.stderr)
-        return 2
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:
         # The reader, such as `head`, has left; Python would complain again when it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
+    except (InputError, OSError) as error:
+        print(f"hiddencause: {one_line(error)}", file=sys.stderr)
+        return 2
     finally:
         logger.removeHandler(notices)
-    return status
-
-
-def run_process() -> int:
-    """`main` for a process that ends with it, without the costs that dominate a short run."""
-    gc.set_threshold(200_000)  # Imports make many objects and no garbage.
-    status = None
-
-    # Registered first, so it runs after every library's own clean-up.
-    @atexit.register
-    def leave_without_teardown() -> None:
-        if status is not None:
-            sys.stdout.flush()
-            os._exit(status)
-
-    status = main()
     return status

@@ -35,18 +35,18 @@ def run(args: argparse.Namespace) -> int:
     name = args.method
     as_file = {"extra_methods": {name: {"python": name}}} if name.endswith(".py") else {}
     passed = True
-    for entry in read_plan(args, {"timeout": _PATIENCE_SECONDS}, as_file).lineup.find(name):
-        entrant = entry.entrant
-        if entrant.kind == "answers":
+    for entry in read_plan(args, {"timeout": _PATIENCE_SECONDS}, as_file).resolver.find(name):
+        spec = entry.spec
+        if spec.kind == "answers":
             raise InputError(f"{name} is a folder of answers; there is nothing to run.")
-        if entrant.conda:
-            logger.warning("%s runs in whichever conda environment is active now.", entrant.name)
-        print(entrant.name)
-        for finding in check(entrant):
+        if spec.conda:
+            logger.warning("%s runs in whichever conda environment is active now.", spec.name)
+        print(spec.name)
+        for finding in check(spec):
             verdict = "ok  " if finding.passed else "FAIL"
             detail = textwrap.indent(finding.detail, " " * 8).lstrip()
             print(f"  {verdict}  {finding.quality}{': ' if detail else ''}{detail}", flush=True)
             passed &= finding.passed
-        if not entrant.repeatable:
+        if not spec.repeatable:
             print("  This method cannot be seeded, so its answers may differ from call to call.")
     return 0 if passed else 1

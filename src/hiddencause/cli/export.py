@@ -4,7 +4,6 @@ import argparse
 from pathlib import Path
 
 from hiddencause.cli.suite_options import add_options, read_plan
-from hiddencause.errors import InputError
 
 
 def add_command(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
@@ -21,8 +20,5 @@ def run(args: argparse.Namespace) -> None:
     from hiddencause.suite.data.exporting import export
 
     plan = read_plan(args, {}, {"targets": args.targets} if args.targets else {})
-    try:
-        count = export(plan, args.folder)
-    except OSError as error:
-        raise InputError(f"Cannot write to {args.folder}: {error.strerror}.") from error
+    count = export(plan, args.folder)
     print(f"Wrote {count:,} data sets; {args.folder / 'index.csv'} lists them.")

@@ -11,9 +11,10 @@ import numpy as np
 import pandas as pd
 
 from hiddencause.errors import InputError
+from hiddencause.methods.anonymous import completed, in_canonical_order, neutral, real_names
 from hiddencause.methods.registry import Method
 from hiddencause.network import Confounder, Edge, Network
-from hiddencause.tables.column_order import column_order
+from hiddencause.tables.limits import fewest_rows
 from hiddencause.tables.phrases import listed
 
 #: What a setting must be, by the type of its default.
@@ -44,10 +45,10 @@ def fit(method: Method, table: pd.DataFrame, seed: int, params: Mapping[str, Any
             f"{method.name} takes at most {method.max_variables:,} variables, and the table has "
             f"{columns:,}. Keep fewer columns."
         )
-    if rows <= columns + 1 and not method.accepts_wide:
+    if rows < fewest_rows(columns) and not method.accepts_wide:
         raise InputError(
-            f"{method.name} needs at least {columns + 2:,} rows for {columns:,} columns, and the "
-            f"table has {rows:,}. Keep fewer columns, or use the method cdhc."
+            f"{method.name} needs at least {fewest_rows(columns):,} rows for {columns:,} columns, "
+            f"and the table has {rows:,}. Keep fewer columns, or use the method cdhc."
         )
     try:
         if method.accepts_gaps:
@@ -65,15 +66,10 @@ def fit(method: Method, table: pd.DataFrame, seed: int, params: Mapping[str, Any
 def _fit_anonymously(
     method: Method, table: pd.DataFrame, seed: int, params: Mapping[str, Any]
 ) -> Network:
-    """Complete the table and hide its names and column order, which sway many methods' ties."""
-    from hiddencause.tables.gaps import complete
-
-    values, _ = complete(table.to_numpy())
-    order = column_order(values)
-    names = {f"X{at + 1}": name for at, name in enumerate(table.columns[order])}
-    neutral = pd.DataFrame(values[:, order], columns=list(names), copy=False)
+    table = in_canonical_order(completed(table))
+    names = real_names(list(table.columns))
     try:
-        return method.load()(neutral, seed, **params).renamed(names)
+        return method.load()(neutral(table), seed, **params).renamed(names)
     except InputError as error:
         message = re.sub(r"\bX\d+\b", lambda name: names.get(name[0], name[0]), str(error))
         raise InputError(message) from error

@@ -8,6 +8,7 @@ import pandas as pd
 from hiddencause.errors import InputError
 from hiddencause.learners.least_squares import NEGLIGIBLE
 from hiddencause.learners.moments import Moments
+from hiddencause.tables.limits import fewest_rows
 from hiddencause.tables.phrases import counted, quoted
 
 
@@ -17,10 +18,10 @@ def checked_moments(table: pd.DataFrame) -> Moments:
     rows, size = values.shape
     if size < 2:
         raise InputError("This method needs at least 2 columns.")
-    if rows < size + 2:
+    if rows < fewest_rows(size):
         raise InputError(
-            f"This method needs at least {size + 2:,} rows for {counted(size, 'column')}, and the "
-            f"table has {rows:,}. Leave columns out, or use cdhc."
+            f"This method needs at least {fewest_rows(size):,} rows for {counted(size, 'column')}, "
+            f"and the table has {rows:,}. Leave columns out, or use cdhc."
         )
     lowest, highest = values.min(axis=0), values.max(axis=0)
     _refuse(

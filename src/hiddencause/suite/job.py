@@ -1,22 +1,16 @@
-"""What every rule runs: `python -m hiddencause.suite.job DESCRIPTION OUTPUT...`.
+"""What every job of the workflow shares: whole outputs or none, a log, and short errors."""
 
-The description names a function and holds its keywords and a hash of its source. It is the rule's
-one parameter, so Snakemake reruns a job exactly when one of those changes.
-"""
-
-import gc
-import json
+import logging
 import os
 import shutil
 import sys
 import tempfile
-from importlib import import_module
+import traceback
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from types import ModuleType
-from typing import Any
 
-from hiddencause.errors import InputError
-from hiddencause.sources import fingerprint
+from hiddencause.errors import InputError, one_line
 
 _THREAD_VARIABLES = (
     "OMP_NUM_THREADS",
@@ -28,52 +22,47 @@ _THREAD_VARIABLES = (
     "LOKY_MAX_CPU_COUNT",
 )
 
-
-def job(function: str, code: str | None = None, **keywords: Any) -> str:
-    """Describe the call `function(*outputs, **keywords)`, where `function` is `module:name`.
-
-    `code` stands for the source that decides the result; by default, all that the module imports.
-    """
-    code = code or fingerprint(function.partition(":")[0])
-    return json.dumps({"function": function, "code": code, "keywords": keywords})
+logger = logging.getLogger("hiddencause")
 
 
 def use_one_thread() -> None:
-    """Numerical libraries read these when they are imported. Parallelism is Snakemake's job."""
+    """Numerical libraries read these as they start. Parallelism is Snakemake's job."""
     os.environ.update(dict.fromkeys(_THREAD_VARIABLES, "1"))
 
 
-def import_for_good(module: str) -> ModuleType:
-    """Import without the garbage collector, which would walk these objects again and again."""
-    gc.disable()
+@contextmanager
+def job(outputs: Iterable[str], log: str) -> Iterator[list[Path]]:
+    """Gives a draft for each output. All messages go to `log`, warnings to the terminal too."""
+    use_one_thread()
+    # A log that cannot be written must not bury the one line that says why.
+    logging.raiseExceptions = False
+    terminal = logging.StreamHandler()
+    terminal.setLevel(logging.WARNING)
+    logger.setLevel(logging.INFO)
+    logger.addHandler(terminal)
+    files = [Path(output) for output in outputs]
     try:
-        return import_module(module)
-    finally:
-        gc.freeze()
-        gc.enable()
+        logger.addHandler(logging.FileHandler(log, "w", encoding="utf-8"))
+        with drafts(files) as drafted:
+            yield drafted
+    except (InputError, OSError) as error:
+        logger.error("hiddencause: %s", one_line(error))
+        sys.exit(2)
+    except Exception:
+        logger.info(traceback.format_exc())
+        raise
+    logger.info("Wrote %s.", ", ".join(map(str, files)))
 
 
-def run_job(description: str, outputs: list[Path]) -> None:
-    """Make the call on drafts and then rename them, so that no output is ever half written."""
-    content = json.loads(description)
-    module, name = content["function"].split(":")
-    function = getattr(import_for_good(module), name)
+@contextmanager
+def drafts(outputs: list[Path]) -> Iterator[list[Path]]:
+    """Files that replace the outputs once all are written, so that none is ever half written."""
     prefix = f".draft-{outputs[0].name}-"
     # First, so that a job which outlived a killed Snakemake gives way to its successor.
     for left_by_a_kill in outputs[0].parent.glob(f"{prefix}*"):
         shutil.rmtree(left_by_a_kill, ignore_errors=True)
     with tempfile.TemporaryDirectory(prefix=prefix, dir=outputs[0].parent) as folder:
-        drafts = [Path(folder, f"{place}-{output.name}") for place, output in enumerate(outputs)]
-        function(*drafts, **content["keywords"])
-        for draft, output in zip(drafts, outputs, strict=True):
+        files = [Path(folder, f"{place}-{output.name}") for place, output in enumerate(outputs)]
+        yield files
+        for draft, output in zip(files, outputs, strict=True):
             draft.replace(output)
-
-
-if __name__ == "__main__":
-    use_one_thread()
-    try:
-        run_job(sys.argv[1], [Path(output) for output in sys.argv[2:]])
-    except InputError as error:
-        print(f"hiddencause: {error}", file=sys.stderr)
-        sys.exit(2)
-    gc.freeze()  # Spares the last collection, as Python exits.

@@ -1,4 +1,4 @@
-"""What happens around the jobs: reading Snakemake's arguments, the lock, and the last words."""
+"""What happens around the jobs: reading the config, the lock, and the last words."""
 
 import fcntl
 import json
@@ -10,40 +10,37 @@ from functools import wraps
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from snakemake.cli import get_argument_parser
-
-from hiddencause.errors import InputError, unknown
+from hiddencause.errors import InputError, one_line
 from hiddencause.suite.config.settings import load_settings
-from hiddencause.suite.job import job, run_job
+from hiddencause.suite.job import drafts
+from hiddencause.suite.planning.batch_files import SUFFIX, is_damaged
 from hiddencause.suite.planning.plan import Plan
 from hiddencause.suite.wiring import Wiring
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-#: The rules without wildcards that are no study.
-_OTHER_TARGETS = ("all", "gather_scores", "write_report")
 
-
-def plainly(function: Function) -> Function:
+def exits_on_bad_input(function: Function) -> Function:
     """Bad input ends the workflow with one line and status 2, not with Snakemake's traceback."""
 
     @wraps(function)
     def wrapper(*arguments: Any) -> Any:
         try:
             return function(*arguments)
-        except InputError as error:
-            print(f"hiddencause: {error}", file=sys.stderr, flush=True)
+        except (InputError, OSError) as error:
+            print(f"hiddencause: {one_line(error)}", file=sys.stderr, flush=True)
             # Snakemake would catch SystemExit. No job has started yet, so nothing needs undoing.
             os._exit(2)
 
     return cast(Function, wrapper)
 
 
-@plainly
+@exits_on_bad_input
 def open_session(config: Mapping[str, Any], workflow: Any) -> Wiring:
     files = [Path(os.path.relpath(file)) for file in workflow.config_settings.configfiles]
     plan = Plan(load_settings(config), [file.parent for file in reversed(files)])
-    _check_targets(plan)
+    if workflow.is_main_process:
+        _set_aside_damaged_batches(plan.results)
     pairs = [
         f"{key}={value if isinstance(value, str) else json.dumps(value)}"
         for key, value in workflow.config_settings.config.items()
@@ -60,24 +57,24 @@ def open_session(config: Mapping[str, Any], workflow: Any) -> Wiring:
     return Wiring(plan, words, uses_conda)
 
 
-def stop_polling(workflow: Any) -> None:
-    """Lift Snakemake's default of 100 jobs a second, which no run here comes near.
-
-    To keep a limit, its scheduler wakes once a second for every job that has ever finished.
-    """
-    limit = workflow.scheduling_settings.max_jobs_per_timespan
-    if limit and (limit.max_jobs, limit.timespan) == (100, 1):
-        workflow.scheduler.job_rate_limiter = None
-
-
-def _check_targets(plan: Plan) -> None:
-    """Snakemake would take a misspelt study for a file, and tells a Snakefile of no target."""
-    for target in map(str, get_argument_parser().parse_known_args()[0].targets or ()):
-        if "/" not in target and target not in [*plan.studies, *_OTHER_TARGETS]:
-            raise InputError(unknown("target", target, plan.studies))
+def _set_aside_damaged_batches(results: Path) -> None:
+    """Snakemake takes any file that exists for a finished one, and computes only a missing one."""
+    scores = results / "scores.csv"
+    last_checked = scores.stat().st_mtime if scores.exists() else 0
+    for file in results.glob(f"runs/*/*/*{SUFFIX}"):
+        if file.stat().st_ctime >= last_checked and is_damaged(file):
+            file.replace(f"{file}.damaged")
+            print(f"hiddencause: {file} is damaged, and is computed again.", file=sys.stderr)
 
 
-@plainly
+def is_forced(workflow: Any, rule: str, output: str) -> bool:
+    """Whether the user asked Snakemake to make this output again, whatever its state."""
+    asked = workflow.dag_settings
+    forced = {*asked.forcerun, *(asked.targets if asked.forcetargets else ())}
+    return asked.forceall or bool({rule, output} & set(map(str, forced)))
+
+
+@exits_on_bad_input
 def lock_results(wiring: Wiring) -> None:
     """Unlike Snakemake's own lock, this one ends with its process, however that ends."""
     results = wiring.plan.results
@@ -94,14 +91,18 @@ def lock_results(wiring: Wiring) -> None:
 def close_session(wiring: Wiring, asked_for: set[str]) -> None:
     plan = wiring.plan
     if not asked_for or "all" in asked_for:
-        for study, reason in plan.left_out.items():
-            print(f"Left out {study}. {reason}", file=sys.stderr)
+        for omission in plan.omissions(plan.wanted):
+            print(omission, file=sys.stderr)
         print(f"The report is {(plan.results / 'report.html').absolute()}", file=sys.stderr)
         return
     _gather_existing_scores(wiring)
-    for study in sorted(asked_for.intersection(plan.studies)):
-        print(f"The figure is {Path(wiring.figure_files(study)[0]).absolute()}", file=sys.stderr)
-    print("Run without a target to build the other studies and the report.", file=sys.stderr)
+    if studies := sorted(asked_for.intersection(plan.studies)):
+        for omission in plan.omissions(studies):
+            print(omission, file=sys.stderr)
+        for study in studies:
+            figure = Path(wiring.figure_files(study)[0]).absolute()
+            print(f"The figure is {figure}", file=sys.stderr)
+        print("Run without a target to build the other studies and the report.", file=sys.stderr)
 
 
 def _gather_existing_scores(wiring: Wiring) -> None:
@@ -110,4 +111,8 @@ def _gather_existing_scores(wiring: Wiring) -> None:
     gathered = wiring.plan.results / "scores.csv"
     written = gathered.stat().st_mtime if gathered.exists() else 0
     if any(Path(file).stat().st_mtime > written for file in files):
-        run_job(job("hiddencause.suite.scores.files:gather_scores", files=files), [gathered])
+        # Most runs of the Snakefile never get here, and need not wait for pandas.
+        from hiddencause.suite.scores.files import gather_scores
+
+        with drafts([gathered]) as (draft,):
+            gather_scores(draft, files)

@@ -1,9 +1,10 @@
-"""Each rule's inputs and job description, worked out from the plan.
+"""The input and parameter functions of the rules in workflow/rules/, worked out from the plan.
 
-A description holds what its result depends on and nothing else; that is why adding a method
-reruns no other, and editing a figure reruns no method.
+Snakemake reruns a job when one of its parameters changes. So a job's parameters hold all that its
+result depends on, source fingerprints included, and nothing else.
 """
 
+import json
 import math
 from dataclasses import asdict
 from functools import cache
@@ -13,13 +14,9 @@ from typing import Any
 
 from hiddencause.errors import InputError
 from hiddencause.sources import digest, fingerprint
-from hiddencause.suite.job import job
-from hiddencause.suite.planning.methods import Entry, library_versions
+from hiddencause.suite.planning.methods import PlannedMethod, library_versions
 from hiddencause.suite.planning.plan import Plan
 
-_SUITE = "hiddencause.suite"
-#: The entrant holds its own hash, and an edit to the runner should not redo days of runs.
-_NO_CODE = "-"
 #: Batches are sized to take a fraction of this, and most clusters allow it.
 _LONGEST_JOB_MINUTES = 12 * 60
 #: For the process that feeds the worker.
@@ -30,91 +27,102 @@ class Wiring:
     """`wildcards` is Snakemake's object of that name."""
 
     def __init__(self, plan: Plan, options: list[str], uses_conda: bool) -> None:
+        """`options` are the command-line arguments that chose the plan's settings."""
         self.plan, self._options, self._uses_conda = plan, options, uses_conda
+
+    # Data
 
     def own_files(self, wildcards: Any) -> list[str]:
         return self.plan.own_files(wildcards.collection)
 
-    def prepare(self, wildcards: Any) -> str:
-        if published := self.plan.sources[wildcards.collection].published:
-            code = f"{fingerprint(f'hiddencause.datasets.{published}')} {library_versions()}"
-            return job(f"{_SUITE}.data.published:prepare_published", code, published=published)
-        table, truth = self.own_files(wildcards)
-        name, module = wildcards.collection, f"{_SUITE}.data.own"
-        code = f"{fingerprint(module)} {library_versions()}"
-        return job(f"{module}:prepare_own", code, name=name, table=table, truth=truth)
+    def published(self, wildcards: Any) -> str | None:
+        return self.plan.sources[wildcards.collection].published
 
-    def warm_up(self, wildcards: Any) -> str:
-        entrant = vars(self._entry(wildcards).entrant)
-        return job(f"{_SUITE}.execution.batches:warm_up", _NO_CODE, entrant=entrant)
+    def reader_code(self, wildcards: Any) -> str:
+        module = "published" if self.published(wildcards) else "own"
+        return f"{fingerprint(f'hiddencause.suite.data.{module}')} {library_versions()}"
 
-    def _entry(self, wildcards: Any) -> Entry:
+    # Methods
+
+    def _method(self, wildcards: Any) -> PlannedMethod:
         return self.plan.entries[wildcards.method]
 
     def method_name(self, wildcards: Any) -> str:
-        return self._entry(wildcards).entrant.name
+        return self._method(wildcards).spec.name
 
-    def batch_inputs(self, wildcards: Any) -> list[str]:
-        entry, data = self._entry(wildcards), self.plan.collections[wildcards.collection].file
-        files = [data] if data else []
-        if entry.entrant.warm_up and not entry.environment:
-            files.append(f"{self.plan.results}/runs/{entry.folder}/warmed")
-        return files
+    def method_spec(self, wildcards: Any) -> str:
+        spec = self._method(wildcards).spec
+        if spec.conda and not self._uses_conda:
+            raise InputError(f"{spec.name} has its own conda environment: add `--sdm conda`.")
+        return json.dumps(vars(spec))
 
-    def environment(self, wildcards: Any) -> str | None:
-        file = self._entry(wildcards).environment
+    def method_environment(self, wildcards: Any) -> str | None:
+        file = self._method(wildcards).environment
         return str(file) if file else None
 
-    def batch(self, wildcards: Any) -> str:
-        entrant = self._entry(wildcards).entrant
-        if entrant.conda and not self._uses_conda:
-            raise InputError(f"{entrant.name} has its own conda environment: add `--sdm conda`.")
-        collection = self.plan.collections[wildcards.collection]
-        code = _NO_CODE if collection.file else _simulation_code()
-        if entrant.kind == "answers":
-            code += _folder_hash(Path(entrant.target, wildcards.collection))
-        return job(
-            f"{_SUITE}.execution.batches:run_batch",
-            code,
-            entrant=vars(entrant),
-            collection=vars(collection),
-            start=int(wildcards.start),
-            stop=int(wildcards.stop),
-        )
+    def method_megabytes(self, wildcards: Any) -> int:
+        return math.ceil(self._method(wildcards).spec.memory) + _SUPERVISOR_MB
 
-    def batch_megabytes(self, wildcards: Any) -> int:
-        return math.ceil(self._entry(wildcards).entrant.memory) + _SUPERVISOR_MB
+    def collection(self, wildcards: Any) -> str:
+        return json.dumps(vars(self.plan.collections[wildcards.collection]))
+
+    def batch_inputs(self, wildcards: Any) -> list[str]:
+        method, data = self._method(wildcards), self.plan.collections[wildcards.collection].file
+        files = [data] if data else []
+        if method.spec.warm_up and not method.environment:
+            files.append(f"{self.plan.results}/runs/{method.folder}/warmed")
+        return files
+
+    def batch_code(self, wildcards: Any) -> str:
+        """What a batch depends on besides its method's spec and its input files."""
+        spec = self._method(wildcards).spec
+        code = "" if self.plan.collections[wildcards.collection].file else _simulation_code()
+        if spec.kind == "answers":
+            code += _folder_hash(Path(spec.target, wildcards.collection))
+        return code
 
     def batch_minutes(self, wildcards: Any) -> int:
         runs = int(wildcards.stop) - int(wildcards.start)
-        worst = runs * self._entry(wildcards).entrant.timeout / 60
+        worst = runs * self._method(wildcards).spec.timeout / 60
         return min(math.ceil(worst) + 10, _LONGEST_JOB_MINUTES)
 
+    # Studies
+
     def batch_files(self, wildcards: Any) -> list[str]:
+        self._require(wildcards.study)
         return self._batch_files(wildcards.study)
 
     def _batch_files(self, study: str) -> list[str]:
         parts = self.plan.parts(study)
         return [str(file) for part in parts for series in part.series for file in series.files]
 
-    def score(self, wildcards: Any) -> str:
-        parts = [asdict(part) for part in self.plan.parts(wildcards.study)]
-        return job(f"{_SUITE}.scores.scoring:score_study", study=wildcards.study, parts=parts)
+    def parts(self, wildcards: Any) -> list[dict[str, Any]]:
+        return self._parts(wildcards.study)
 
-    def draw(self, wildcards: Any) -> str:
-        return self._draw(wildcards.study)
+    def _parts(self, study: str) -> list[dict[str, Any]]:
+        return [asdict(part) for part in self.plan.parts(study)]
 
-    def _draw(self, study: str) -> str:
-        module = f"hiddencause.suite.figures.studies.{self.plan.studies[study].figure}"
-        return job(
-            f"{_SUITE}.figures.rendering:draw_figure",
-            code=fingerprint(f"{_SUITE}.figures.rendering") + fingerprint(module),
-            module=module,
-            scores=self.scores_of(study),
-            parts=[asdict(part) for part in self.plan.parts(study)],
-            label=self.plan.settings.label,
-            method_under_test=self.plan.method_under_test,
-        )
+    def figure(self, wildcards: Any) -> dict[str, Any]:
+        return self._figure(wildcards.study)
+
+    def _figure(self, study: str) -> dict[str, Any]:
+        return {
+            "module": self._figure_module(study),
+            "parts": self._parts(study),
+            "lacking": list(self.plan.lacking(study)),
+            "label": self.plan.settings.label,
+            "method_under_test": self.plan.method_under_test,
+        }
+
+    def figure_code(self, wildcards: Any) -> str:
+        return self._figure_code(wildcards.study)
+
+    def _figure_code(self, study: str) -> str:
+        modules = ("hiddencause.suite.figures.rendering", self._figure_module(study))
+        return " ".join(map(fingerprint, modules))
+
+    def _figure_module(self, study: str) -> str:
+        return f"hiddencause.suite.figures.studies.{self.plan.studies[study].figure}"
 
     def scores_of(self, study: str) -> str:
         return f"{self.plan.results}/scores/{study}.csv"
@@ -124,9 +132,14 @@ class Wiring:
 
     def target_files(self, study: str) -> list[str]:
         """With its batches, or Snakemake would not miss the ones that a user deletes to redo."""
+        self._require(study)
+        return [*self.figure_files(study), self.scores_of(study), *self._batch_files(study)]
+
+    def _require(self, study: str) -> None:
         if obstacle := self.plan.obstacle(study):
             raise InputError(f"Cannot build {study}. {obstacle}")
-        return [*self.figure_files(study), self.scores_of(study), *self._batch_files(study)]
+
+    # The report
 
     def all_target_files(self, wildcards: Any) -> list[str]:
         return [file for study in self.plan.targets for file in self.target_files(study)]
@@ -139,25 +152,23 @@ class Wiring:
     def all_captions(self, wildcards: Any) -> list[str]:
         return [f"{self.plan.results}/captions/{study}.txt" for study in self.plan.targets]
 
-    def gather(self, wildcards: Any) -> str:
-        # Snakemake skips the report's own checks once an `ancient` input is to be remade, so a
-        # changed figure must reach the report by way of this job.
-        figures = digest(self._draw(study).encode() for study in self.plan.targets)
-        code = fingerprint(f"{_SUITE}.scores.files") + figures
-        return job(f"{_SUITE}.scores.files:gather_scores", code, files=self.all_scores(wildcards))
+    def all_figures_digest(self, wildcards: Any) -> str:
+        described = [(self._figure(each), self._figure_code(each)) for each in self.plan.targets]
+        return digest([json.dumps(described).encode()])
 
-    def report(self, wildcards: Any) -> str:
+    def report(self, wildcards: Any) -> dict[str, Any]:
+        return {
+            "results": str(self.plan.results),
+            "studies": self.plan.targets,
+            "left_out": self.plan.left_out,
+            "options": self._options,
+            "method_under_test": self.plan.method_under_test,
+            "settings": self.plan.settings.model_dump(mode="json", exclude_defaults=True),
+        }
+
+    def report_code(self, wildcards: Any) -> str:
         template = (Path(__file__).parent / "report/report.html.j2").read_bytes()
-        return job(
-            f"{_SUITE}.report.page:write_report",
-            code=fingerprint(f"{_SUITE}.report.page") + digest([template]),
-            results=str(self.plan.results),
-            studies=self.plan.targets,
-            left_out=self.plan.left_out,
-            options=self._options,
-            method_under_test=self.plan.method_under_test,
-            settings=self.plan.settings.model_dump(mode="json", exclude_defaults=True),
-        )
+        return fingerprint("hiddencause.suite.report.page") + digest([template])
 
 
 @cache

@@ -9,6 +9,11 @@ MAX_FILE_BYTES = 5_000_000_000
 MAX_WORKBOOK_BYTES = 200_000_000
 
 
+def fewest_rows(columns: int) -> int:
+    """For a method that regresses each column on all the others."""
+    return columns + 2
+
+
 def check_shape(rows: int, columns: int) -> None:
     if columns > MAX_COLUMNS:
         raise InputError(

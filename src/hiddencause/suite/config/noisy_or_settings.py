@@ -1,11 +1,10 @@
 """The `noisy_or` part of the config. The defaults are the full studies; `quick` shrinks them."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field, PositiveInt
 
 from hiddencause.suite.config.sections import Section
-from hiddencause.suite.job import job
 
 Sizes = Annotated[list[PositiveInt], Field(min_length=1)]
 Shares = Annotated[list[Annotated[float, Field(ge=0, le=1)]], Field(min_length=1)]
@@ -58,12 +57,6 @@ class NoisyOrSettings(Section):
             f"{start}-{min(start + own.batch, models)}" for start in range(0, models, own.batch)
         ]
 
-    def job(self, study: str, batch: str, timeout: float, memory: float) -> str:
-        return job(
-            "hiddencause.suite.execution.noisy_or_studies:run_batch",
-            study=study,
-            numbers=[int(end) for end in batch.split("-")],
-            sizes=getattr(self, study).model_dump(exclude={"models", "batch"}),
-            timeout=timeout,
-            memory=memory,
-        )
+    def sizes(self, study: str) -> dict[str, Any]:
+        """What decides a model's scores, as against how many models there are."""
+        return getattr(self, study).model_dump(exclude={"models", "batch"})

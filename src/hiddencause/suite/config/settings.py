@@ -24,12 +24,10 @@ from pydantic import (
 
 from hiddencause.datasets.recipes import Recipe, find_recipe
 from hiddencause.errors import InputError, unknown
+from hiddencause.suite import WORKFLOW_ROOT
 from hiddencause.suite.config.noisy_or_settings import NoisyOrSettings
 from hiddencause.suite.config.sections import Section
 
-_PACKAGE = Path(__file__).parents[2]
-#: The folder of the Snakefile: inside the package once installed, else the checkout.
-WORKFLOW_ROOT = _PACKAGE / "packaged" if (_PACKAGE / "packaged").is_dir() else _PACKAGE.parents[1]
 PRESETS = ("quick", "reference", "paper")
 _LARGEST_GRID = 1000
 
@@ -118,7 +116,7 @@ class CollectionSettings(Section):
     model_config = ConfigDict(extra="allow")
 
     generator: Names | None = None
-    published: Literal["reged", "sos"] | None = None
+    published: Literal["reged", "sos", "real_tables", "gene_networks"] | None = None
     table: str | None = None
     truth: str | None = None
     #: Data sets of each setting, and smaller numbers for slow methods.
@@ -162,7 +160,7 @@ class StudySettings(Section):
     methods: list[str] | Literal["ablation"] = []
     #: Whether the user's methods join.
     open: bool = True
-    #: A module of `hiddencause.figures`; by default the study's name.
+    #: A module of `hiddencause.suite.figures.studies`; by default the study's name.
     figure: str | None = None
 
 

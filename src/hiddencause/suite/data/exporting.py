@@ -9,10 +9,10 @@ import pandas as pd
 from tqdm import tqdm
 
 from hiddencause.datasets.dataset import Dataset
+from hiddencause.methods.anonymous import neutral
 from hiddencause.suite.data.own import read_dataset
 from hiddencause.suite.data.published import READERS
 from hiddencause.suite.execution.batches import seed_of
-from hiddencause.suite.execution.runner import neutral
 from hiddencause.suite.planning.plan import Plan
 
 logger = logging.getLogger(__name__)
@@ -20,10 +20,16 @@ logger = logging.getLogger(__name__)
 
 def export(plan: Plan, folder: Path) -> int:
     """Write the data sets of the plan's targets as methods see them, and return how many."""
-    for study, reason in plan.left_out.items():
-        logger.warning("Left out %s. %s", study, reason)
+    for omission in plan.omissions(plan.wanted):
+        logger.warning(omission)
     studies = [plan.studies[target] for target in plan.targets]
-    names = dict.fromkeys(name for study in studies if study.open for name in study.collections)
+    names = dict.fromkeys(
+        name
+        for study in studies
+        if study.open
+        for name in study.collections
+        if not plan.unavailable(name)
+    )
     index = []
     for name in tqdm(names, unit="collection", disable=None):
         for dataset in _datasets(plan, name):

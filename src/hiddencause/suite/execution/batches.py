@@ -2,47 +2,64 @@
 
 import gzip
 import json
+import logging
 import math
-import sys
 import zlib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from hiddencause.datasets.dataset import Dataset
 from hiddencause.suite.execution.isolation import Failure, Outcome
+from hiddencause.suite.execution.reuse import table_digest
 from hiddencause.suite.execution.runner import Runner, checked, read_answer
+from hiddencause.suite.planning.batch_files import FORMAT_VERSION
 from hiddencause.suite.planning.collection import Collection
-from hiddencause.suite.planning.method_spec import Entrant
-from hiddencause.suite.planning.study import FORMAT_VERSION
+from hiddencause.suite.planning.method_spec import MethodSpec
+
+logger = logging.getLogger(__name__)
 
 
 def run_batch(
-    output: Path, entrant: dict[str, Any], collection: dict[str, Any], start: int, stop: int
+    output: Path,
+    spec: MethodSpec,
+    collection: Collection,
+    indices: range,
+    stored: Mapping[int, dict[str, Any]],
 ) -> None:
-    method, datasets = Entrant(**entrant), Collection(**collection)
+    """`stored` holds earlier runs of this method, by index."""
     failures = []
-    with Runner(method) as runner, gzip.open(output, "wt", compresslevel=1) as file:
-        print(json.dumps({"format_version": FORMAT_VERSION}), file=file)
-        for index in range(start, stop):
-            facts = datasets.describe(index)
-            if not method.fits(facts):
+    with Runner(spec) as runner, gzip.open(output, "wt", compresslevel=1) as file:
+        print(json.dumps({"format_version": FORMAT_VERSION, "method": vars(spec)}), file=file)
+        for index in indices:
+            facts = collection.describe(index)
+            if not spec.fits(facts):
                 continue
-            dataset = datasets.dataset(index)
-            if method.kind == "answers":
-                outcome = _imported(Path(method.target, datasets.name), dataset)
+            dataset = collection.dataset(index)
+            table, run = table_digest(dataset), stored.get(index)
+            if run and run.get("table", table) == table:
+                logger.info("%s: kept", dataset.name)
             else:
-                outcome = runner.run(dataset.table, seed_of(dataset), facts["generator"])
-            print(json.dumps(_record(index, dataset, method, outcome)), file=file)
-            if outcome.status != "ok":
-                failures.append(f"{dataset.name}: {outcome.reason}")
+                if spec.kind == "answers":
+                    outcome = _imported(Path(spec.target, collection.name), dataset)
+                else:
+                    outcome = runner.run(
+                        dataset.table, seed_of(dataset), facts["generator"], _needs_values(dataset)
+                    )
+                run = _record(index, dataset, spec, outcome)
+                said = f"{outcome.status} {outcome.reason}\n{outcome.output}"
+                logger.info("%s: %s", dataset.name, said.strip())
+            print(json.dumps(run | {"table": table}), file=file)
+            if run["status"] != "ok":
+                failures.append(f"{dataset.name}: {run['reason']}")
     if failures:
-        print(f"{method.name} failed {len(failures)} run(s), first {failures[0]}", file=sys.stderr)
+        logger.warning("%s failed %d run(s), first %s", spec.name, len(failures), failures[0])
 
 
-def warm_up(output: Path, entrant: dict[str, Any]) -> None:
+def warm_up(output: Path, spec: MethodSpec) -> None:
     """Fill the kernel cache, so that parallel batches do not each compile the same code."""
     # Loading makes the warm-up call; if it fails, the batches will record why.
-    with Runner(Entrant(**entrant)) as runner:
+    with Runner(spec) as runner:
         runner.load()
     output.touch()
 
@@ -52,18 +69,23 @@ def seed_of(dataset: Dataset) -> int:
     return zlib.crc32(dataset.name.encode()) >> 1
 
 
+def _needs_values(dataset: Dataset) -> bool:
+    return dataset.recorded is not None
+
+
 def _imported(folder: Path, dataset: Dataset) -> Outcome:
     file = folder / f"{dataset.name}.json"
     try:
-        answer = read_answer(file)
+        answer = read_answer(file, _needs_values(dataset))
     except Failure as failure:
         return Outcome(failure.status, str(failure), math.nan, math.nan)
     seconds = json.loads(file.read_bytes()).get("seconds")
     seconds = seconds if isinstance(seconds, int | float) else math.nan
-    return checked(Outcome("ok", "", seconds, math.nan, answer), list(dataset.table.columns))
+    return checked(Outcome("ok", "", seconds, math.nan, answer), dataset.table)
 
 
-def _record(index: int, dataset: Dataset, method: Entrant, outcome: Outcome) -> dict[str, Any]:
+def _record(index: int, dataset: Dataset, method: MethodSpec, outcome: Outcome) -> dict[str, Any]:
+    values = outcome.value.hidden_values if outcome.status == "ok" else None
     return {
         "index": index,
         "dataset": dataset.name,
@@ -73,4 +95,5 @@ def _record(index: int, dataset: Dataset, method: Entrant, outcome: Outcome) -> 
         "seconds": round(outcome.seconds, 5),
         "wall_seconds": round(outcome.wall_seconds, 5),
         "answer": outcome.value.to_dict() if outcome.status == "ok" else None,
+        **({} if values is None else {"hidden_values": values.tolist()}),
     }

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from hiddencause.datasets.synthetic import simulate
+from hiddencause.methods.anonymous import neutral_names
 from hiddencause.network import DIRECTED_KINDS, Network
 from hiddencause.suite.execution.isolation import Outcome
-from hiddencause.suite.execution.runner import Runner, neutral_names
-from hiddencause.suite.planning.method_spec import Entrant
+from hiddencause.suite.execution.runner import Runner
+from hiddencause.suite.planning.method_spec import MethodSpec
 
 _GENERATOR = "sparse"
 _SEED = 1
@@ -23,11 +24,11 @@ class Finding:
     detail: str = ""
 
 
-def check(entrant: Entrant) -> Iterator[Finding]:
-    size = min(_VARIABLES, entrant.max_variables or _VARIABLES)
+def check(spec: MethodSpec) -> Iterator[Finding]:
+    size = min(_VARIABLES, spec.max_variables or _VARIABLES)
     table = simulate(_GENERATOR, 0, variables=size, rows=500, children=max(2, size // 2)).table
     table.columns = neutral_names(size)
-    with Runner(entrant) as runner:
+    with Runner(spec) as runner:
         first = runner.run(table, _SEED, _GENERATOR)
         if first.status != "ok":
             yield _failure("well formed", first)
@@ -39,7 +40,7 @@ def check(entrant: Entrant) -> Iterator[Finding]:
         orders = [np.arange(size)[::-1], np.random.default_rng(0).permutation(size)]
         reordered = [runner.run(table.iloc[:, order], _SEED, _GENERATOR) for order in orders]
         again = runner.run(table, _SEED, _GENERATOR)
-    with Runner(entrant) as runner:
+    with Runner(spec) as runner:
         elsewhere = runner.run(table, _SEED, _GENERATOR)
     yield _comparison("repeatable for one seed", answer, [again, elsewhere])
     yield _comparison("unchanged by column order", answer, reordered)

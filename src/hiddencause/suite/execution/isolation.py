@@ -1,7 +1,10 @@
 """Calls that may crash, hang, or eat the machine, made in a process that can be killed.
 
-The worker is forked, so it pays for no import that its parent has made, and it serves call after
-call until one of them costs it its life.
+The worker serves call after call until one of them ends it. It starts in the platform's default
+way, so what it is given must be picklable: Linux forks, which saves the imports, and macOS spawns.
+
+The pools of `concurrent.futures`, loky and pebble cannot stand in. None limits the memory or
+counts the CPU time of a whole process tree, or ends the programs that a call has started.
 """
 
 import multiprocessing
@@ -114,42 +117,23 @@ class Worker:
 
 
 class _Session:
-    """One worker process, from its fork to its death."""
+    """One worker process, from its start to its end."""
 
     def __init__(self, load: Callable[[], Callable[..., Any]]) -> None:
         self._tag = uuid.uuid4().hex
         self._requests, theirs = multiprocessing.Pipe()
-        self._printed, printer = os.pipe()
-        lifeline, self._lifeline = os.pipe()
-        os.set_blocking(self._printed, False)
-        self.process = multiprocessing.get_context("fork").Process(
-            target=self._serve, args=(load, theirs, printer, lifeline)
+        # Used as a plain pipe; only a Connection can be handed to a spawned process.
+        self._printed, printer = multiprocessing.Pipe(duplex=False)
+        os.set_blocking(self._printed.fileno(), False)
+        self.process = multiprocessing.Process(
+            target=_serve, args=(load, theirs, printer, self._tag)
         )
         self.process.start()
         theirs.close()
-        os.close(printer)
-        os.close(lifeline)
+        printer.close()
         self._root = psutil.Process(self.process.pid)
         self._output = b""
         self._total_seconds = 0.0
-
-    def _serve(
-        self, load: Callable[[], Any], requests: Connection, printer: int, lifeline: int
-    ) -> None:
-        os.setsid()
-        os.close(self._lifeline)
-        os.environ[TAG] = self._tag
-        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-        os.dup2(printer, 1)
-        os.dup2(printer, 2)
-        sys.stdout = sys.stderr = os.fdopen(printer, "w", buffering=1, errors="replace")
-        # If the parent is killed outright, this read ends and the worker's group follows it.
-        subprocess.Popen(["sh", "-c", "read line; kill -9 0"], stdin=lifeline)
-
-        loaded = _attempt(load)
-        requests.send(replace(loaded, value=None))
-        while True:
-            requests.send(_attempt(loaded.value, *requests.recv()))
 
     def send(self, arguments: tuple[Any, ...]) -> None:
         self._output = b""
@@ -197,15 +181,33 @@ class _Session:
 
     def _keep_output(self) -> None:
         with suppress(BlockingIOError):
-            self._output = (self._output + os.read(self._printed, 2**16))[-_KEPT_OUTPUT:]
+            self._output = (self._output + os.read(self._printed.fileno(), 2**16))[-_KEPT_OUTPUT:]
 
     def kill(self) -> None:
         kill_family(self._root, self._tag)
         self.process.kill()
         self.process.join()
         self._requests.close()
-        os.close(self._printed)
-        os.close(self._lifeline)
+        self._printed.close()
+
+
+def _serve(load: Callable[[], Any], requests: Connection, printer: Connection, tag: str) -> None:
+    """The worker's whole life."""
+    os.setsid()
+    os.environ[TAG] = tag
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(printer.fileno(), 1)
+    os.dup2(printer.fileno(), 2)
+    sys.stdout = sys.stderr = os.fdopen(os.dup(1), "w", buffering=1, errors="replace")
+    # If the parent is killed outright, this read ends and the worker's group follows it.
+    parent = multiprocessing.parent_process()
+    assert parent
+    subprocess.Popen(["sh", "-c", "read line; kill -9 0"], stdin=parent.sentinel)
+
+    loaded = _attempt(load)
+    requests.send(replace(loaded, value=None))
+    while True:
+        requests.send(_attempt(loaded.value, *requests.recv()))
 
 
 def _attempt(function: Callable[..., Any], *arguments: Any) -> Outcome:

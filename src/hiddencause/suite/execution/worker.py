@@ -31,7 +31,7 @@ else:
         "decode_graph"
     ]
 
-_KEYS = ("edges", "confounders", "confidence")
+_KEYS = ("edges", "confounders", "confidence", "hidden_values")
 
 
 class InvalidAnswer(Exception):
@@ -54,16 +54,21 @@ def load_file(path: str) -> Callable[..., Any]:
     return module.discover
 
 
-def call(discover: Callable[..., Any], table: pd.DataFrame, seed: int, params: dict) -> str:
+def call(
+    discover: Callable[..., Any], params: dict, table: pd.DataFrame, seed: int, with_values: bool
+) -> str:
     """One run, as JSON. A method that ignores `seed` is still not swayed by the run before."""
     random.seed(seed)
     np.random.seed(seed)
-    return to_json(discover(table, seed, **params))
+    return to_json(discover(table, seed, **params), with_values)
 
 
-def to_json(answer: Any) -> str:
+def to_json(answer: Any, with_values: bool = False) -> str:
     try:
-        return json.dumps(_plain(answer), default=lambda value: value.item())
+        content = _plain(answer)
+        if with_values:
+            content["hidden_values"] = _hidden_values(answer)
+        return json.dumps(content, default=lambda value: value.item())
     except (TypeError, ValueError, KeyError, AttributeError) as error:
         problem = f"it lacks the key {error}" if isinstance(error, KeyError) else error
         raise InvalidAnswer(f"The answer is not a network: {problem}.") from error
@@ -97,6 +102,18 @@ def _plain(answer: Any) -> dict[str, Any]:
         "undecided": [_confounder(each) for each in answer.get("undecided", ())],
         "confidence": _number(answer.get("confidence"), "confidence"),
     }
+
+
+def _hidden_values(answer: Any) -> list | None:
+    values = (
+        answer.get("hidden_values")
+        if isinstance(answer, Mapping)
+        else getattr(answer, "hidden_values", None)
+    )
+    if values is None or not np.size(values):
+        return None
+    # One confounder's values may come as a plain list.
+    return np.asarray(values, dtype=float).reshape(len(values), -1).tolist()
 
 
 def _edge(edge: Any) -> dict[str, Any]:
@@ -151,7 +168,8 @@ def _serve(requests: Any, replies: Any) -> None:
                 discover, reply = load(request["target"]), ["ok", ""]
             else:
                 table = pd.DataFrame(request["table"], dtype=float)
-                reply = ["ok", call(discover, table, request["seed"], request["params"])]
+                run = table, request["seed"], request["with_values"]
+                reply = ["ok", call(discover, request["params"], *run)]
         except InvalidAnswer as error:
             reply = ["invalid", str(error)]
         except Exception as error:

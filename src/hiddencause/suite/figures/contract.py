@@ -25,6 +25,8 @@ class Runs:
     method_under_test: str = "cdhc"
     #: The columns of `scores` that a user's own study sweeps.
     swept: tuple[str, ...] = ()
+    #: The study's collections whose files could not be had.
+    lacking: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)

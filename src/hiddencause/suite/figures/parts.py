@@ -159,7 +159,11 @@ def finish(
     figure: Figure, numbers: Sequence[pd.DataFrame], caption: str, runs: Runs, key: str = ""
 ) -> Rendered:
     """Put `key` and the label at the figure's foot, and the failed runs into the caption."""
-    theme.stamp(figure, "    ".join(filter(None, [key, runs.label and f"[{runs.label}]"])))
+    foot = "    ".join(filter(None, [key, runs.label and f"[{runs.label}]"]))
+    if runs.lacking:
+        lack = f"Drawn without {' and '.join(runs.lacking)}, whose files could not be had."
+        foot, caption = f"{lack}\n{foot}", f"{caption} {lack}"
+    theme.stamp(figure, foot)
     failures = runs.scores[failed(runs.scores)].groupby(["method", "status"]).size()
     listed = ", ".join(f"{method} {count} ({why})" for (method, why), count in failures.items())
     outcome = (

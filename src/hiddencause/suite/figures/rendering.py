@@ -28,7 +28,12 @@ def draw_figure(png: Path, pdf: Path, numbers: Path, caption: Path, **study: Any
 
 
 def render(
-    module: str, scores: str, parts: list[dict[str, Any]], label: str, method_under_test: str
+    module: str,
+    scores: str,
+    parts: list[dict[str, Any]],
+    lacking: list[str],
+    label: str,
+    method_under_test: str,
 ) -> Rendered:
     shown = [Part.from_dict(part) for part in parts]
     runs = Runs(
@@ -36,6 +41,7 @@ def render(
         _Lazy(partial(_truths, shown)),
         _Lazy(partial(_answers, shown)),
         label=label,
+        lacking=tuple(lacking),
         method_under_test=method_under_test,
         swept=tuple(dict.fromkeys(name for part in shown for name in part.collection.swept)),
     )

@@ -60,7 +60,7 @@ _SETTINGS: Any = {
 
 @dataclass(frozen=True)
 class Style:
-    """No palette keeps 17 colours apart for every reader, so marker and dashes differ as well."""
+    """No palette keeps this many colours apart for every reader, so marker and dashes differ as well."""
 
     color: str
     marker: str
@@ -81,11 +81,14 @@ _STYLES = {
     "cdhc-notears": Style("#AA4499", "v"),
     "cdhc-advi": Style("#663333", "p"),
     "gfci": Style("#0072B2", "o", "--"),
+    "gfci-strict": Style("#0072B2", "P", ":"),
     "boss-fci": Style("#56B4E9", "s", "--"),
+    "boss-fci-strict": Style("#56B4E9", "X", ":"),
     "fci": Style("#6699CC", "D", "--"),
     "dcd": Style("#332288", "^", "--"),
     "3off2": Style("#44AA99", "v", "--"),
     "rlcd": Style("#999933", "P", "-."),
+    "efa": Style("#88AA22", "h", "-."),
     "factor-ges": Style("#117733", "X", "-."),
     "notears": Style("#009E73", "<", ":"),
     "ges": Style("#000000", ">", ":"),

@@ -4,9 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from hiddencause.tables.limits import fewest_rows
+
 
 @dataclass(frozen=True)
-class Entrant:
+class MethodSpec:
     """Everything here can change a result, so a change to any field reruns the method."""
 
     name: str
@@ -27,13 +29,15 @@ class Entrant:
     repeatable: bool = True
     warm_up: bool = False
     conda: bool = False
+    #: A hash of its conda environment file.
+    environment: str = ""
 
     def fits(self, facts: Mapping[str, Any]) -> bool:
         """Whether it runs on the data set that `Collection.describe` has described."""
         limits = (self.max_variables, self.max_variables_on.get(facts["generator"]))
         if any(limit and facts["variables"] > limit for limit in limits):
             return False
-        return self.accepts_wide or facts["rows"] > facts["variables"] + 1
+        return self.accepts_wide or facts["rows"] >= fewest_rows(facts["variables"])
 
     def standardises(self, generator: str) -> bool:
         return self.standardise is True or generator in (self.standardise or ())

@@ -1,4 +1,4 @@
-"""From the config's methods to entrants: grids expanded, files found and hashed."""
+"""From the config's methods to runnable ones: grids expanded, files found and hashed."""
 
 import json
 import re
@@ -13,24 +13,24 @@ from typing import Any
 from hiddencause.errors import InputError, unknown
 from hiddencause.methods.registry import METHODS, find_method
 from hiddencause.sources import digest, fingerprint, script_sources
+from hiddencause.suite import WORKFLOW_ROOT
 from hiddencause.suite.config.settings import (
-    WORKFLOW_ROOT,
     ExtraMethod,
     MethodSettings,
     Settings,
     grid,
 )
-from hiddencause.suite.planning.method_spec import Entrant
+from hiddencause.suite.planning.method_spec import MethodSpec
 
 #: A new version of one of these may change a built-in method's answers.
 _LIBRARIES = "numpy pandas scipy numba scikit-learn causal-learn flopsearch pymc"
 
 
 @dataclass(frozen=True)
-class Entry:
-    """An entrant, and how its runs are arranged."""
+class PlannedMethod:
+    """A method's spec, and how its runs are arranged."""
 
-    entrant: Entrant
+    spec: MethodSpec
     #: Its key in the config, which the points of a grid share.
     family: str
     batch: int
@@ -39,12 +39,12 @@ class Entry:
     @property
     def folder(self) -> str:
         """The name, where that is safe in a path."""
-        name = self.entrant.name
+        name = self.spec.name
         safe = re.sub(r"[^a-z0-9+-]+", "_", name.lower())[:60]
         return name if safe == name else f"{safe}-{digest([name.encode()])[:8]}"
 
 
-class Lineup:
+class MethodResolver:
     """`folders` are where a relative path in the config may point, after the working folder."""
 
     def __init__(self, settings: Settings, folders: Sequence[Path] = ()) -> None:
@@ -63,22 +63,22 @@ class Lineup:
         tried = " or ".join(dict.fromkeys(str(place.absolute()) for place in places))
         raise InputError(f"The config names {path!r}, but there is no {tried}.")
 
-    def find(self, name: str) -> list[Entry]:
+    def find(self, name: str) -> list[PlannedMethod]:
         """The entries of a built-in method, of an extra one, or of one point of its grid."""
-        found = [entry for entry in self.extras if name in (entry.family, entry.entrant.name)]
+        found = [entry for entry in self.extras if name in (entry.family, entry.spec.name)]
         if not found and not _is_builtin(name):
             raise InputError(unknown("method", name, [*self._settings.extra_methods, *METHODS]))
         return found or [self.builtin(name)]
 
-    def builtin(self, name: str) -> Entry:
+    def builtin(self, name: str) -> PlannedMethod:
         name = find_method(name).name
         return self._builtin(name, name, self._settings.method_settings.get(name, MethodSettings()))
 
-    def _builtin(self, name: str, builtin: str, own: MethodSettings) -> Entry:
+    def _builtin(self, name: str, builtin: str, own: MethodSettings) -> PlannedMethod:
         method = find_method(builtin)
         entry = self._entry(name, "builtin", method.module, own)
-        entrant = replace(
-            entry.entrant,
+        spec = replace(
+            entry.spec,
             params={**method.params, **own.params},
             code=f"{fingerprint(method.module)} {library_versions()}",
             max_variables=min(method.max_variables, own.max_variables or method.max_variables),
@@ -87,10 +87,13 @@ class Lineup:
             repeatable=method.repeatable,
             warm_up=True,
         )
-        return replace(entry, entrant=entrant)
+        return replace(entry, spec=spec)
 
-    def _entry(self, name: str, kind: str, target: Any, own: MethodSettings, **more: Any) -> Entry:
-        entrant = Entrant(
+    def _entry(
+        self, name: str, kind: str, target: Any, own: MethodSettings, **more: Any
+    ) -> PlannedMethod:
+        environment = self.locate(own.conda, [WORKFLOW_ROOT]).absolute() if own.conda else None
+        spec = MethodSpec(
             name,
             kind,
             target,
@@ -100,12 +103,12 @@ class Lineup:
             max_variables=own.max_variables,
             max_variables_on=own.max_variables_on,
             conda=own.conda is not None,
+            environment=digest([environment.read_bytes()]) if environment else "",
             **more,
         )
-        environment = self.locate(own.conda, [WORKFLOW_ROOT]).absolute() if own.conda else None
-        return Entry(entrant, name, own.batch or self._settings.batch, environment)
+        return PlannedMethod(spec, name, own.batch or self._settings.batch, environment)
 
-    def _extra(self, name: str, own: ExtraMethod) -> Iterable[Entry]:
+    def _extra(self, name: str, own: ExtraMethod) -> Iterable[PlannedMethod]:
         if _is_builtin(name):
             raise InputError(f"The extra method {name!r} has a built-in method's name; rename it.")
         if own.builtin:
@@ -122,8 +125,8 @@ class Lineup:
         for point in grid(axes):
             varied = [f"{key}={_show(point[key])}" for key in axes if len(axes[key]) > 1]
             label = f"{name}[{','.join(varied)}]" if varied else name
-            params = {**base.entrant.params, **point}
-            yield replace(base, entrant=replace(base.entrant, name=label, params=params))
+            params = {**base.spec.params, **point}
+            yield replace(base, spec=replace(base.spec, name=label, params=params))
 
     def _source(self, name: str, own: ExtraMethod) -> tuple[Any, str]:
         """An extra method's target, and a hash of the files behind it."""

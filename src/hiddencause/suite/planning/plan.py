@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,26 +12,25 @@ from hiddencause.errors import InputError, unknown
 from hiddencause.methods.registry import ABLATION
 from hiddencause.suite.config.settings import Settings, StudySettings
 from hiddencause.suite.planning.collection import Collection
-from hiddencause.suite.planning.methods import Entry, Lineup
+from hiddencause.suite.planning.methods import MethodResolver, PlannedMethod
+from hiddencause.suite.planning.published import PUBLISHED
 from hiddencause.suite.planning.study import Part, Series
 
-#: How many data sets each published collection has.
-_PUBLISHED_SIZES = {"reged": 66, "sos": 4}
 _DEFAULT_COUNT = 10
 _RULE_NAMES = re.compile(
     "all|prepare_data|warm_up|run_batch|score_study|gather_scores|draw_figure|write_report|"
-    "noisy_or_.*"
+    "write_answers|noisy_or_.*"
 )
 
 
 @dataclass(frozen=True)
 class Study:
     name: str
-    #: A module of `hiddencause.figures`.
+    #: A module of `hiddencause.suite.figures.studies`.
     figure: str
     #: Empty if the study has rules of its own.
     collections: list[str]
-    entries: list[Entry]
+    entries: list[PlannedMethod]
     #: Whether the user's methods join.
     open: bool
 
@@ -42,7 +41,7 @@ class Plan:
     def __init__(self, settings: Settings, folders: Sequence[Path] = ()) -> None:
         self.settings = settings
         self.results = Path("results", settings.preset)
-        self.lineup = Lineup(settings, folders)
+        self.resolver = MethodResolver(settings, folders)
         self.sources = settings.datasets | settings.extra_datasets
         self.collections = {name: self._collection(name) for name in self.sources}
         self.studies = {
@@ -53,6 +52,7 @@ class Plan:
         }
         self.method_under_test = self._method_under_test()
         self._parts: dict[str, list[Part]] = {}
+        self._unavailable: dict[str, str | None] = {}
         self._check_names()
 
     def _collection(self, name: str) -> Collection:
@@ -79,12 +79,12 @@ class Plan:
                 )
         chosen = self._chosen
         names = [method for method in _listed(own) if chosen is None or method in chosen]
-        entries = [self.lineup.builtin(method) for method in names]
+        entries = [self.resolver.builtin(method) for method in names]
         if own.open and own.datasets:
             # A built-in method that no study lists joins, when asked for, as a user's own would.
             listed = {method for each in self.settings.studies.values() for method in _listed(each)}
-            entries += [self.lineup.builtin(each) for each in chosen or () if each not in listed]
-            entries += self.lineup.extras
+            entries += [self.resolver.builtin(each) for each in chosen or () if each not in listed]
+            entries += self.resolver.extras
         return Study(name, own.figure or name, own.datasets, entries, own.open)
 
     @cached_property
@@ -92,13 +92,13 @@ class Plan:
         """The built-in methods among the config's `methods`."""
         if self.settings.methods is None:
             return None
-        entries = [entry for name in self.settings.methods for entry in self.lineup.find(name)]
+        entries = [entry for name in self.settings.methods for entry in self.resolver.find(name)]
         return list(
-            dict.fromkeys(each.family for each in entries if each not in self.lineup.extras)
+            dict.fromkeys(each.family for each in entries if each not in self.resolver.extras)
         )
 
     def _method_under_test(self) -> str:
-        names = [entry.entrant.name for entry in self.lineup.find(self.settings.method_under_test)]
+        names = [entry.spec.name for entry in self.resolver.find(self.settings.method_under_test)]
         if len(names) > 1:
             raise InputError(
                 f"method_under_test must be one point of the grid: {', '.join(names)}."
@@ -111,7 +111,7 @@ class Plan:
                 raise InputError(unknown("target", target, self.studies))
         fewer = [name for source in self.sources.values() for name in source.fewer]
         for name in [*self.settings.method_settings, *fewer]:
-            self.lineup.find(name)
+            self.resolver.find(name)
         generators = [
             *GENERATORS,
             *(name for name in self.sources if not self.sources[name].generator),
@@ -125,16 +125,16 @@ class Plan:
     def own_files(self, collection: str) -> list[str]:
         """The user's table and truth; nothing for any other collection."""
         source = self.sources[collection]
-        return [str(self.lineup.locate(file)) for file in (source.table, source.truth) if file]
+        return [str(self.resolver.locate(file)) for file in (source.table, source.truth) if file]
 
-    def size(self, collection: str, entry: Entry | None = None) -> int:
+    def size(self, collection: str, entry: PlannedMethod | None = None) -> int:
         """How many of a collection's data sets there are, or are offered to one method."""
         source = self.sources[collection]
         if source.generator:
             count = _DEFAULT_COUNT if source.count is None else source.count
             count = count and (self.settings.count or count)
         else:
-            available = _PUBLISHED_SIZES[source.published] if source.published else 1
+            available = PUBLISHED[source.published].size if source.published else 1
             count = available if source.count is None else min(source.count, available)
         if entry:
             count = min(count, source.fewer.get(entry.family, count))
@@ -144,6 +144,12 @@ class Plan:
         return scaled * len(self.collections[collection].variants)
 
     def parts(self, study: str) -> list[Part]:
+        """The study's runs on the collections that can be had. Asking may download their data."""
+        return [
+            part for part in self._all_parts(study) if not self.unavailable(part.collection.name)
+        ]
+
+    def _all_parts(self, study: str) -> list[Part]:
         """Worked out once, since batches that finish during the run must not shift the plan."""
         if study not in self._parts:
             parts = [
@@ -161,20 +167,39 @@ class Plan:
         ]
         return Part(collection, series)
 
-    def obstacle(self, study: str) -> str | None:
-        """Why a study cannot be built. Asking may download its data."""
-        if self.studies[study].collections and not self.parts(study):
-            return "None of the chosen methods runs on its data."
-        for part in self.parts(study):
-            if published := self.sources[part.collection.name].published:
-                # pooch is slow to import, and most runs of the Snakefile never get here.
-                from hiddencause.datasets.download import REGED, SOS
+    def unavailable(self, collection: str) -> str | None:
+        """Why the files of a published collection cannot be had."""
+        published = self.sources[collection].published
+        if published and published not in self._unavailable:
+            try:
+                for source in PUBLISHED[published].sources:
+                    source.fetch_all()
+                self._unavailable[published] = None
+            except InputError as error:
+                self._unavailable[published] = str(error)
+        return self._unavailable[published] if published else None
 
-                try:
-                    {"reged": REGED, "sos": SOS}[published].fetch_all()
-                except InputError as error:
-                    return str(error)
-        return None
+    def lacking(self, study: str) -> dict[str, str]:
+        """The study's collections that cannot be had, each with the reason."""
+        names = (part.collection.name for part in self._all_parts(study))
+        return {name: reason for name in names if (reason := self.unavailable(name))}
+
+    def obstacle(self, study: str) -> str | None:
+        """Why a study cannot be built."""
+        if not self.studies[study].collections or self.parts(study):
+            return None
+        return (
+            " ".join(self.lacking(study).values()) or "None of the chosen methods runs on its data."
+        )
+
+    def omissions(self, studies: Sequence[str]) -> Iterator[str]:
+        """A sentence on each of these studies, or of their collections, that is not built."""
+        for study in studies:
+            if obstacle := self.obstacle(study):
+                yield f"Left out {study}. {obstacle}"
+            else:
+                for name, reason in self.lacking(study).items():
+                    yield f"Left {name} out of {study}. {reason}"
 
     @cached_property
     def left_out(self) -> dict[str, str]:
@@ -194,9 +219,9 @@ def _listed(study: StudySettings) -> Sequence[str]:
     return ABLATION if study.methods == "ablation" else study.methods
 
 
-def _takes_part(entry: Entry, collection: Collection) -> bool:
-    entrant = entry.entrant
-    if entrant.kind == "answers":
-        return Path(entrant.target, collection.name).is_dir()
+def _takes_part(entry: PlannedMethod, collection: Collection) -> bool:
+    spec = entry.spec
+    if spec.kind == "answers":
+        return Path(spec.target, collection.name).is_dir()
     facts = map(collection.describe, range(len(collection.variants)))
-    return bool(collection.file) or any(map(entrant.fits, facts))
+    return bool(collection.file) or any(map(spec.fits, facts))

@@ -1,18 +1,18 @@
 """A study as jobs see it: which runs it shows, and where they are."""
 
-import gzip
-import json
+import heapq
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import groupby, islice
+from operator import itemgetter
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
-from hiddencause.errors import InputError
+from hiddencause.suite.planning.batch_files import SUFFIX, read_batch
 from hiddencause.suite.planning.collection import Collection
 
-#: A batch file is gzipped JSON lines: a header with this version, then a line for each run.
-FORMAT_VERSION = 1
-BATCH_SUFFIX = ".jsonl.gz"
+if TYPE_CHECKING:
+    from hiddencause.datasets.dataset import Dataset
 
 
 @dataclass(frozen=True)
@@ -27,19 +27,17 @@ class Series:
     @property
     def files(self) -> list[Path]:
         ranges = zip(self.cuts, self.cuts[1:], strict=False)
-        return [Path(self.folder, f"{start}-{stop}{BATCH_SUFFIX}") for start, stop in ranges]
+        return [Path(self.folder, f"{start}-{stop}{SUFFIX}") for start, stop in ranges]
 
     def runs(self) -> Iterator[dict[str, Any]]:
         for file in self.files:
-            with gzip.open(file, "rt") as lines:
-                if json.loads(next(lines))["format_version"] != FORMAT_VERSION:
-                    raise InputError(f"Another version of hiddencause wrote {file}; delete it.")
-                yield from (run for run in map(json.loads, lines) if run["index"] < self.size)
+            runs = islice(read_batch(file), 1, None)
+            yield from (run for run in runs if run["index"] < self.size)
 
     @classmethod
     def planned(cls, folder: Path, size: int, batch: int) -> Self:
         """Batches of at most `batch` runs, cut so that every finished one stays in use."""
-        names = [file.name.removesuffix(BATCH_SUFFIX) for file in folder.glob(f"*{BATCH_SUFFIX}")]
+        names = [file.name.removesuffix(SUFFIX) for file in folder.glob(f"*{SUFFIX}")]
         finished = dict(
             sorted((int(name.split("-")[0]), int(name.split("-")[1])) for name in names)
         )
@@ -61,3 +59,10 @@ class Part:
     def from_dict(cls, content: dict[str, Any]) -> Self:
         series = [Series(**each) for each in content["series"]]
         return cls(Collection(**content["collection"]), series)
+
+    def runs_by_dataset(self) -> Iterator[tuple[int, "Dataset", Iterator[dict[str, Any]]]]:
+        """All methods' files are read side by side, so each data set is made once and let go."""
+        position = itemgetter("index")
+        merged = heapq.merge(*(series.runs() for series in self.series), key=position)
+        for index, runs in groupby(merged, position):
+            yield index, self.collection.dataset(index), runs

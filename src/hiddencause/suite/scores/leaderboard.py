@@ -17,7 +17,8 @@ def leaderboard(scores: pd.DataFrame, method_under_test: str) -> pd.DataFrame:
     """
     if "collection" not in scores:
         return pd.DataFrame(columns=["collection", "method"])
-    runs = scores[scores["collection"] != ""]
+    # Few of the real tables have true edges, and each kind has a score of its own.
+    runs = scores[~scores["collection"].isin(["", "real_tables"])]
     if (runs["study"] != "ablation").any():
         # Its steps are not contenders, and its two ends also run in other studies.
         runs = runs[runs["study"] != "ablation"]

@@ -1,16 +1,15 @@
 """The job that scores one study's runs."""
 
-import heapq
 from collections.abc import Iterator
-from itertools import groupby
-from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from hiddencause.datasets.recipes import SIZES
 from hiddencause.metrics.names import METRICS
+from hiddencause.metrics.recovery import recovery
 from hiddencause.metrics.scores import score
 from hiddencause.network import Network
 from hiddencause.suite.planning.study import Part
@@ -29,14 +28,23 @@ def score_study(output: Path, study: str, parts: list[dict[str, Any]]) -> None:
 
 
 def _scored(part: Part) -> Iterator[dict[str, Any]]:
-    """All methods' files are read side by side, so that each truth is made once and let go."""
-    collection, position = part.collection, itemgetter("index")
-    merged = heapq.merge(*(series.runs() for series in part.series), key=position)
-    for index, runs in groupby(merged, position):
-        truth = collection.dataset(index).truth
+    collection = part.collection
+    for index, dataset, runs in part.runs_by_dataset():
+        truth = dataset.truth
         facts = {"collection": collection.name, **collection.describe(index)}
         for run in runs:
             # A failed run is scored as the empty graph.
             answer = Network.from_dict(run["answer"]) if run["answer"] else Network(truth.variables)
             copied = {column: run[column] for column in _COPIED}
-            yield {**copied, "confidence": answer.confidence, **score(truth, answer), **facts}
+            row = {**copied, "confidence": answer.confidence, **score(truth, answer), **facts}
+            if dataset.recorded is not None:
+                row["recovery"] = _recovery(dataset.recorded, answer, run.get("hidden_values"))
+            yield row
+
+
+def _recovery(recorded: pd.Series, answer: Network, values: list | None) -> float:
+    """NaN for an answer that reports a cause but no values: 0 would say that it found none."""
+    if values is not None:
+        return recovery(recorded, np.array(values))
+    reports_a_cause = answer.confounders or any(edge.kind == "<->" for edge in answer.edges)
+    return np.nan if reports_a_cause else 0.0

@@ -1,4 +1,4 @@
-"""The figure of a study that a user defines: their own data sets, or a sweep."""
+"""The figure of any study without one of its own: mean scores by setting, or along a sweep."""
 
 from hiddencause.suite.figures import dots, parts, sweeps
 from hiddencause.suite.figures.contract import Rendered, Runs

@@ -1,16 +1,20 @@
 """How often each method reports a confounder where there is none."""
 
+import math
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import seaborn
+from matplotlib.axes import Axes
 
 from hiddencause.errors import InputError
 from hiddencause.metrics.aggregation import null_runs, summarise
 from hiddencause.suite.figures import parts, theme
 from hiddencause.suite.figures.contract import Rendered, Runs
 from hiddencause.suite.figures.grouping import Setting, split
+
+_MOST_COLUMNS = 10
 
 
 @theme.themed
@@ -20,9 +24,24 @@ def figure(runs: Runs) -> Rendered:
         raise InputError("False alarms need data sets without confounders.")
     settings = split(null, swept=runs.swept)
     methods = theme.in_order(null["method"])
+    lines = math.ceil(len(settings) / _MOST_COLUMNS)
+    columns = math.ceil(len(settings) / lines)
+    height = 1.3 + 0.36 * max(3, len(methods))
+    drawn = theme.blank(max(6, 2.2 + 0.95 * columns), lines * height)
+    numbers = []
+    for line, ax in enumerate(drawn.subplots(lines, squeeze=False)[:, 0]):
+        numbers += _draw_rates(ax, settings[line * columns : (line + 1) * columns], methods)
+    caption = (
+        "The share of tables without any confounder on which a method reports one; a single <-> "
+        "edge counts, an undecided candidate or a circle mark does not. Only finished runs enter "
+        "the share. Methods that assume there is no confounder never raise an alarm."
+    )
+    key = "Share ± standard error; alarms of finished runs (✕ failed runs)."
+    return parts.finish(drawn, numbers, caption, runs, key)
+
+
+def _draw_rates(ax: Axes, settings: list[Setting], methods: list[str]) -> list[pd.DataFrame]:
     rates = np.full((len(methods), len(settings)), np.nan)
-    drawn = theme.blank(max(6, 2.2 + 0.95 * len(settings)), 1.3 + 0.36 * max(3, len(methods)))
-    ax = drawn.subplots()
     numbers = []
     for column, setting in enumerate(settings):
         summary = summarise(setting.scores, ["false_alarm"])
@@ -46,13 +65,7 @@ def figure(runs: Runs) -> Rendered:
     )
     ax.grid(False)
     ax.tick_params(length=0, labelrotation=0, labeltop=True, labelbottom=False)
-    caption = (
-        "The share of tables without any confounder on which a method reports one; a single <-> "
-        "edge counts, an undecided candidate or a circle mark does not. Only finished runs enter "
-        "the share. Methods that assume there is no confounder never raise an alarm."
-    )
-    key = "Share ± standard error; alarms of finished runs (✕ failed runs)."
-    return parts.finish(drawn, numbers, caption, runs, key)
+    return numbers
 
 
 def _heading(setting: Setting) -> str:

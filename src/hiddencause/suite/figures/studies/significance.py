@@ -65,7 +65,7 @@ def figure(runs: Runs) -> Rendered:
             )
             numbers.append(setting.labelled(summary))
         _finish_sensitivity(sensitivity)
-        _list_entrants(key, shared, tested)
+        _list_methods(key, shared, tested)
     caption = (
         f"Bayesian signed-rank test of {tested} against whichever competitor has the best F1 "
         "network on each data set, as in Figure 5 of the CDHC paper. Dots are posterior draws for "
@@ -119,7 +119,7 @@ def _finish_sensitivity(ax: Axes) -> None:
     )
 
 
-def _list_entrants(ax: Axes, scores: pd.DataFrame, tested: str) -> None:
+def _list_methods(ax: Axes, scores: pd.DataFrame, tested: str) -> None:
     failures = failed(scores).groupby(scores["method"]).sum()
 
     def named(method: str) -> str:

@@ -1,0 +1,9 @@
+from hiddencause.suite.execution.noisy_or_studies import run_batch
+from hiddencause.suite.job import job
+
+# A spawned worker imports this file again.
+if __name__ == "__main__":
+    wildcards, params = snakemake.wildcards, snakemake.params
+    with job(snakemake.output, snakemake.log[0]) as (draft,):
+        models = [int(wildcards.start), int(wildcards.stop)]
+        run_batch(draft, wildcards.name, models, params.sizes, **params.limits)
