@@ -25,10 +25,11 @@ datasets:
     generator: &generators
       [dense, hubs, sparse, standardised, identifiable, curved, skewed, modular, tangled, hidden-hub]
   unconfounded: {generator: *generators, confounders: 0}
-  # Nearer to real tables: related causes, misfit, coarse and noisy columns, repeated measures.
+  # Nearer to real tables: related causes, misfit, coarse or noisy columns, groups of rows.
   untidy:
     generator: &untidy
-      [related, misfit, five-point, yes-no, rare-yes, many-zeros, counts, noisy, repeated]
+      [related, misfit, five-point, yes-no, rare-yes, many-zeros, counts, noisy, repeated,
+       non-normal, batches, varied]
   untidy_unconfounded: {generator: *untidy, confounders: 0}
   # For methods that cannot afford 50 variables.
   small: {generator: [dense, sparse], variables: 10, children: [4, 5]}
@@ -72,8 +73,11 @@ studies:
   sos: {datasets: [sos], methods: *compared}
   real_tables:
     datasets: [real_tables, gene_networks]
-    methods: [cdhc, cdhc-paper, gfci, boss-fci, 3off2, rlcd, efa, factor-ges]
-  untidy_tables: {datasets: [untidy], methods: *confounder_finders, figure: comparison}
+    methods: [cdhc, cdhc-paper, gfci, boss-fci, 3off2, rlcd, lrps-ges, one-cause, efa, factor-ges]
+  untidy_tables:
+    datasets: [untidy]
+    methods: [cdhc, cdhc-paper, gfci, boss-fci, 3off2, rcd, lrps-ges, one-cause, efa, factor-ges]
+    figure: comparison
   false_alarms:
     datasets: [unconfounded, untidy_unconfounded]
     methods: [cdhc, cdhc-paper, gfci, gfci-strict, boss-fci, boss-fci-strict, fci, dcd, 3off2, efa,

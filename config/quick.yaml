@@ -7,6 +7,7 @@ method_settings:
   dcd: {max_variables: 12, params: {restarts: 1}}
   fci: {max_variables: 12}
   rlcd: {max_variables: 10}
+  lrps-ges: {max_variables: 30}
   ggsl: {max_variables: 12}
   notears: {max_variables: 12}
   cdhc-ggsl: {max_variables: 12}
@@ -24,8 +25,8 @@ datasets:
       cdhc-paper+seeds: 1
       cdhc-paper+revisit: 1
       cdhc-paper+groups: 1
-  untidy: {count: 2}
-  untidy_unconfounded: {count: 2}
+  untidy: {count: 1}
+  untidy_unconfounded: {count: 1}
   gene_networks: {count: 7}
   small: {count: 3}
   example: {count: 10, fewer: {cdhc-advi: 1}}

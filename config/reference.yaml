@@ -40,9 +40,9 @@ datasets:
       cdhc-paper+seeds: 10
       cdhc-paper+revisit: 10
       cdhc-paper+groups: 10
-  untidy: {count: 30, fewer: &untidy_fewer {fci: 5, dcd: 2, cdhc-paper: 15}}
-  untidy_unconfounded: {count: 40, fewer: *untidy_fewer}
-  gene_networks: {count: 35, fewer: {cdhc-paper: 14}}
+  untidy: {count: 30, fewer: {cdhc-paper: 15, lrps-ges: 10, rcd: 2}}
+  untidy_unconfounded: {count: 40, fewer: {fci: 5, dcd: 2, cdhc-paper: 15}}
+  gene_networks: {count: 35, fewer: {cdhc-paper: 14, lrps-ges: 7}}
   small: {count: 20}
   example: {count: 100, fewer: {cdhc-advi: 10}}
   many_confounders: {count: 30, fewer: {fci: 5, dcd: 2, cdhc-paper: 15}}

@@ -60,7 +60,7 @@ _SETTINGS: Any = {
 
 @dataclass(frozen=True)
 class Style:
-    """No palette keeps this many colours apart for every reader, so marker and dashes differ as well."""
+    """No palette keeps all colours apart for every reader, so marker and dashes differ too."""
 
     color: str
     marker: str
@@ -88,6 +88,9 @@ _STYLES = {
     "dcd": Style("#332288", "^", "--"),
     "3off2": Style("#44AA99", "v", "--"),
     "rlcd": Style("#999933", "P", "-."),
+    "rcd": Style("#77AADD", "p", "--"),
+    "lrps-ges": Style("#225522", "D", "-."),
+    "one-cause": Style("#BBBBBB", "s", "-."),
     "efa": Style("#88AA22", "h", "-."),
     "factor-ges": Style("#117733", "X", "-."),
     "notears": Style("#009E73", "<", ":"),
