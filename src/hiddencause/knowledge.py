@@ -13,7 +13,7 @@ from dataclasses import astuple, dataclass
 from graphlib import CycleError, TopologicalSorter
 from itertools import product
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypedDict
 
 import numpy as np
 
@@ -25,6 +25,17 @@ Pair = tuple[str, str]
 
 _SECTIONS = ("addtemporal", "forbiddirect", "requiredirect", "forbiddengroup", "requiredgroup")
 _TIER_LABEL = re.compile(r"(\d+)([*-]*)")
+
+
+class KnowledgeOptions(TypedDict, total=False):
+    """The keywords of `Knowledge.of`, for functions that pass them on."""
+
+    knowledge: Any
+    exogenous: Any
+    outcomes: Any
+    tiers: Any
+    forbid: Any
+    require: Any
 
 
 @dataclass(frozen=True)
@@ -71,6 +82,11 @@ class Knowledge:
 
     def __bool__(self) -> bool:
         return any(astuple(self))
+
+    @property
+    def names(self) -> set[str]:
+        """Every variable that is mentioned."""
+        return set(self.exogenous + self.outcomes).union(*self.tiers, *self.forbid, *self.require)
 
     def resolved(self, names: Sequence[str]) -> Self:
         """Spelt as in `names`, wildcards expanded. Refuses unknown names and contradictions."""

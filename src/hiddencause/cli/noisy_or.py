@@ -4,8 +4,11 @@ import argparse
 import json
 from pathlib import Path
 
+from hiddencause.cli.knowledge_options import add_knowledge_options, knowledge_arguments
 from hiddencause.cli.table_options import add_table_options, table_options
 from hiddencause.errors import InputError
+
+COUNTS_HELP = "the column that says how often each row occurred"
 
 
 def add_command(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
@@ -16,11 +19,13 @@ def add_command(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser]
     add(
         "table",
         metavar="TABLE",
-        help="binary columns, and `intervened`: the names randomised in that row, joined by +",
+        help="binary columns, and `intervened`: the names set in that row, joined by +",
     )
+    add("--counts", metavar="NAME", help=COUNTS_HELP)
     add("--method", help="id, ec, em or pairwise (default: the best that the rows support)")
     add("--json", action="store_true", help="print the whole result as JSON, not a summary")
     add("--plot", metavar="FILE", help="draw the model: .png, .pdf or .svg")
+    add_knowledge_options(parser)
     add_table_options(parser)
 
     prediction = parser.add_argument_group("prediction, such as --predict C=1 --do A=1 B=0")
@@ -53,15 +58,18 @@ def run(args: argparse.Namespace) -> None:
     if args.plot is not None:
         exports.check_output(args.plot, exports.PICTURE_SUFFIXES, Path(args.table).expanduser())
 
-    model = fit(args.table, args.method, **table_options(args))
+    options = table_options(args) | knowledge_arguments(args)
+    model = fit(args.table, args.method, counts=args.counts, **options)
     content, text = model.to_dict(), str(model)
     if event:
         probability = model.probability(event, do, given)
         content["prediction"] = {"event": event, "do": do, "given": given}
-        content["prediction"]["probability"] = probability
+        low, high = model.interval(event, do, given)
+        content["prediction"] |= {"probability": probability, "low": low, "high": high}
         conditions = [f"do({_written(do)})" if do else "", _written(given)]
         question = [_written(event), ", ".join(filter(None, conditions))]
         text += f"\n\nP({' | '.join(filter(None, question))}) = {probability:.4g}"
+        text += f" (95% interval {low:.3g} to {high:.3g})"
     print(json.dumps(content, indent=2) if args.json else text)
     if args.plot is not None:
         model.save_plot(args.plot)

@@ -8,9 +8,11 @@ from scipy.optimize import minimize_scalar
 from scipy.special import chdtrc, xlogy
 
 from hiddencause.noisy_or.conditioning import first_steps
+from hiddencause.noisy_or.contrasts import Estimate
 from hiddencause.noisy_or.experiments import Experiments
-from hiddencause.noisy_or.likelihood import count_states
-from hiddencause.noisy_or.model import Graph, NoisyOr
+from hiddencause.noisy_or.model import NoisyOr
+from hiddencause.noisy_or.ordering import chains
+from hiddencause.noisy_or.patterns import count_states
 
 _ALPHA = 0.01
 #: Chi-squared is a fair approximation from this many expected rows in a cell.
@@ -33,10 +35,10 @@ class Adequacy:
 
 
 def check_adequacy(
-    experiments: Experiments, graph: Graph, effects: np.ndarray, free_fit: NoisyOr | None
+    experiments: Experiments, estimate: Estimate, effects: np.ndarray, free_fit: NoisyOr | None
 ) -> Adequacy:
     """`effects` are the total effects' |z|; `free_fit` is a model with unrestricted P(E)."""
-    checks = [*_interactions(experiments, graph), *_drifts(experiments, graph, effects)]
+    checks = [*_interactions(experiments, estimate), *_drifts(experiments, estimate, effects)]
     if free_fit is not None and (p_value := frequencies_p_value(experiments, free_fit)) is not None:
         checks.append((p_value, "The best model does not reproduce how often each row occurs."))
     corrected = sorted((min(1.0, p_value * len(checks)), text) for p_value, text in checks)
@@ -44,11 +46,15 @@ def check_adequacy(
     return Adequacy(corrected[0][0] if corrected else None, findings)
 
 
-def _interactions(experiments: Experiments, graph: Graph) -> Iterator[Check]:
+def _interactions(experiments: Experiments, estimate: Estimate) -> Iterator[Check]:
     """A link's causal power is the same at both values of its target's other parents."""
-    names, ancestors = experiments.variables, graph.ancestors()
+    names, graph, may_link = experiments.variables, estimate.graph, estimate.may_link
+    leads = chains(may_link)
     for source, target in np.argwhere(graph.links).tolist():
-        blockers = first_steps(graph.links[source], ancestors[target])
+        blockers = first_steps(may_link[source], leads[:, target])
+        blockers = blockers[blockers != target]
+        if leads[target, blockers].any():
+            continue
         link = f"The effect of {names[source]} on {names[target]}"
         splits = {-1: f"{link} differs between experiments."} | {
             other: f"{link} depends on {names[other]}."
@@ -80,25 +86,29 @@ def _common_ratio_p_value(strata: np.ndarray) -> float:
         share = 2 * c / (b + np.sqrt(np.maximum(b**2 - 4 * a * c, 0)))
         return -log_likelihood(np.outer(share, factors).clip(max=1 - 1e-15))
 
-    best = minimize_scalar(misfit, bounds=(-20, 20), method="bounded")
+    best = minimize_scalar(misfit, bounds=(-20, 20), method="bounded", options={"xatol": 1e-9})
     return float(chdtrc(len(strata) - 1, max(0, 2 * (log_likelihood(zeros / rows) + best.fun))))
 
 
-def _drifts(experiments: Experiments, graph: Graph, effects: np.ndarray) -> Iterator[Check]:
+def _drifts(experiments: Experiments, estimate: Estimate, effects: np.ndarray) -> Iterator[Check]:
     """A variable is 1 equally often in all experiments that touch none of its causes."""
-    ones = np.array([values @ weights for _, values, weights in experiments])
-    rows = np.array([weights.sum() for _, _, weights in experiments])
+    found = experiments.comparisons
+    touched = found.runs.randomised & ~experiments.constraints.exogenous
     # A link too weak to be listed is no failure of the model, so any sign of an effect excuses.
-    causes = graph.ancestors() | (effects.T > 2) | np.eye(len(effects), dtype=bool)
+    causes = chains(estimate.may_link).T | (effects.T > 2)
     for variable, name in enumerate(experiments.variables):
-        untouched = ~experiments.randomised[:, causes[variable]].any(axis=1)
-        share = ones[untouched, variable].sum() / max(1, rows[untouched].sum())
-        usable = untouched & (rows * min(share, 1 - share) >= _SMALLEST_CELL)
-        if usable.sum() > 1:
-            expected = rows[usable] * share
-            statistic = ((ones[usable, variable] - expected) ** 2 / (expected * (1 - share))).sum()
+        untouched = ~touched[:, causes[variable]].any(axis=1)
+        group, ones, rows = (
+            each[untouched]
+            for each in (found.populations, found.ones[:, variable], found.shown[:, variable])
+        )
+        share = (np.bincount(group, ones) / np.maximum(1, np.bincount(group, rows)))[group]
+        usable = rows * np.minimum(share, 1 - share) >= _SMALLEST_CELL
+        if freedom := usable.sum() - len(np.unique(group[usable])):
+            expected = (rows * share)[usable]
+            statistic = ((ones[usable] - expected) ** 2 / (expected * (1 - share[usable]))).sum()
             text = f"The rate of {name} differs between experiments that should not affect it."
-            yield float(chdtrc(usable.sum() - 1, statistic)), text
+            yield float(chdtrc(freedom, statistic)), text
 
 
 def frequencies_p_value(experiments: Experiments, model: NoisyOr) -> float | None:
@@ -109,7 +119,7 @@ def frequencies_p_value(experiments: Experiments, model: NoisyOr) -> float | Non
     size = len(model.graph.order)
     statistic, freedom = 0.0, 0
     for randomised, states, counts in count_states(experiments, np.arange(size)):
-        chosen = np.flatnonzero(randomised)
+        chosen = np.flatnonzero(randomised | experiments.constraints.exogenous)
         # The coins need not be fair: take each setting of them as often as it occurred.
         setting = np.arange(1 << size) & (1 << chosen).sum()
         observed = np.bincount(states, counts, minlength=1 << size)

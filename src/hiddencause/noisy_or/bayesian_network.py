@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from hiddencause.noisy_or.experiments import Experiments
-from hiddencause.noisy_or.likelihood import count_states
+from hiddencause.noisy_or.patterns import count_states
 from hiddencause.noisy_or.transforms import forward, reorder
 
 _PSEUDO_COUNT = 0.5

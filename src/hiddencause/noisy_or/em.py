@@ -45,7 +45,8 @@ class EM:
     def terms(self) -> np.ndarray:
         """The terms of log P(E) that standard errors allow for: all, while that is affordable."""
         size = len(self.likelihood.order)
-        return terms_up_to(size if size <= 10 else 3 if size <= 18 else 2, size)
+        degree = size if size <= 10 else 3 if size <= 18 else 2
+        return self.likelihood.admitted(terms_up_to(degree, size))
 
     def fit(self, start: Graph, free: np.ndarray) -> NoisyOr:
         """Fit P(E) and the strengths flagged in `free[value, source, target]`, by position."""
@@ -88,7 +89,13 @@ def _starting_disturbances(likelihood: Likelihood, start: Graph) -> np.ndarray:
     size = len(start.order)
     independent = switch_on(np.eye(1, 1 << size)[0], np.full(size, 0.3))
     blend = solve_passive(likelihood.experiments, start) + 100 * 2**size * independent
-    return blend / blend.sum()
+    return _normalised(likelihood, blend)
+
+
+def _normalised(likelihood: Likelihood, table: np.ndarray) -> np.ndarray:
+    """The nearest P(E) in which the exogenous variables, which come first, are independent."""
+    table = table.reshape(-1, 1 << likelihood.constraints.exogenous.sum()) / table.sum()
+    return np.outer(table.sum(axis=1), table.sum(axis=0)).ravel()
 
 
 def em_step(
@@ -106,7 +113,7 @@ def em_step(
     strengths = strengths.copy()
     fired = strengths[tried] * expected.hits[tried] / expected.trials[tried]
     strengths[tried] = fired.clip(1e-12, MAX_STRENGTH)
-    return objective, (strengths, disturbances / disturbances.sum())
+    return objective, (strengths, _normalised(likelihood, disturbances))
 
 
 def _unbounded(parameters: Parameters, free: np.ndarray) -> np.ndarray:

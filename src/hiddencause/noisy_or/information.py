@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 from numba import uint64
+from scipy.sparse import csr_array
 
 from hiddencause.noisy_or.likelihood import Likelihood
 from hiddencause.noisy_or.model import NoisyOr
@@ -28,22 +29,38 @@ def terms_up_to(degree: int, variables: int) -> np.ndarray:
 def newton_step(
     likelihood: Likelihood, model: NoisyOr, terms: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The step towards the best λ = -log(1 - |b|) of every forward pair, and its covariance.
+    """The step to the best λ = -log(1 - |b|) of each of `likelihood.pairs`, and its covariance.
 
-    Pairs are in `np.triu_indices` order, and an absent link counts as positive. The `terms` of
-    log P(E) are taken to be unknown, and to be at their optimum already. They are sorted, and
-    include all their own subsets.
+    The `terms` of log P(E) are taken to be unknown, and to be at their optimum already.
     """
-    size, cut = len(likelihood.order), len(terms)
+    information, slope = information_matrix(likelihood, model, terms)
+    cut = len(terms)
+    covariance = np.linalg.inv(information)[cut:, cut:]
+    return covariance @ slope[cut:], covariance
+
+
+def information_matrix(
+    likelihood: Likelihood, model: NoisyOr, terms: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The information and the slope, by each term and then by each pair's λ.
+
+    A term says that all its disturbances are off. The terms are sorted, and include all their own
+    subsets. An absent link counts as positive.
+    """
     # The ridge settles directions that no row informs.
-    information = 1e-6 * np.eye(cut + size * (size - 1) // 2)
-    slope = np.zeros(len(information) - cut)
+    information = 1e-6 * np.eye(len(terms) + len(likelihood.pairs[0]))
+    slope = np.zeros(len(information))
     for scores, counts in _scores(likelihood, model, terms):
-        slope += counts @ scores[:, cut:]
+        slope += counts @ scores
         scores *= np.sqrt(counts)[:, None]
         information += scores.T @ scores
-    covariance = np.linalg.inv(information)[cut:, cut:]
-    return covariance @ slope, covariance
+    return information, slope
+
+
+def sum_where_off(table: np.ndarray, terms: np.ndarray) -> np.ndarray:
+    """For each term, the sum of the entries in which all its disturbances are off."""
+    size = len(table).bit_length() - 1
+    return mix_bits(table, np.tile([[1.0, 1.0], [1.0, 0.0]], (size, 1, 1)))[terms]
 
 
 def _scores(
@@ -51,29 +68,38 @@ def _scores(
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Blocks of scores `[distinct row, term or pair]`, with how often each row occurs."""
     order, strengths = likelihood.order, model.graph.strengths()
-    size = len(order)
-    sources, targets = np.triu_indices(size, k=1)
+    size, (sources, targets) = len(order), likelihood.pairs
     active_at = strengths[1] >= strengths[0]
     rates = -np.log1p(-strengths) + _FAINTEST
-    all_off = np.tile([[1.0, 1.0], [1.0, 0.0]], (size, 1, 1))
-    prior_moments = mix_bits(reorder(model.disturbances, order), all_off)[terms]
+    prior_moments = sum_where_off(reorder(model.disturbances, order), terms)
     first_on_top = reorder(model.disturbances, order[::-1])
     singles = np.searchsorted(terms, 1 << np.arange(size))
     known = np.searchsorted(terms, 1 << np.arange(size + 1))
+    # Sorted by these codes, neighbouring states agree in their first positions.
+    places = np.arange(size)[::-1]
+    codes = reorder(np.arange(1 << size), places)
 
-    for randomised, states, counts in likelihood.experiments:
-        all_values = (states[:, None] >> np.arange(size)) & 1 == 1
-        ranked = np.lexsort(all_values.T[::-1])
-        for rows in np.array_split(ranked, -(-len(ranked) // _ROWS_AT_ONCE)):
-            values = all_values[rows]
+    for randomised, states, sizes, counts in likelihood.patterns:
+        owners = np.repeat(np.arange(len(sizes)), sizes)
+        ranked = np.argsort(codes[states[np.cumsum(sizes) - sizes]], kind="stable")
+        blocks = np.empty(len(sizes), dtype=np.intp)
+        blocks[ranked] = np.cumsum(sizes[ranked]) // _ROWS_AT_ONCE
+        for block in np.unique(blocks):
+            inside = blocks[owners] == block
+            distinct, which = np.unique(codes[states[inside]], return_inverse=True)
+            values = (distinct[:, None] >> places) & 1 == 1
             rate = values @ np.triu(rates[1], 1) + ~values @ np.triu(rates[0], 1) + _FAINTEST
             silent, fires = np.exp(-rate), -np.expm1(-rate)
             if_off = np.where(randomised, 1.0, np.where(values, fires, silent))
             if_on = np.where(randomised, 1.0, values)
-            moments = _posterior_moments(first_on_top, values, if_off, if_on, terms, known)
+            moments, chances = _posterior_moments(first_on_top, values, if_off, if_on, terms, known)
             by_rate = np.where(values, moments[:, singles] * silent / fires, -1.0) * ~randomised
             by_pair = by_rate[:, targets] * (values[:, sources] == active_at[sources, targets])
-            yield np.hstack([moments - prior_moments, by_pair]), counts[rows]
+            # A row's score is the mean over the ways to fill its gaps, weighted by their chances.
+            rows, owner = np.unique(owners[inside], return_inverse=True)
+            shares = chances[which] / np.bincount(owner, chances[which])[owner]
+            scores = np.hstack([moments - prior_moments, by_pair])
+            yield csr_array((shares, (owner, which))) @ scores, counts[rows]
 
 
 @kernel
@@ -84,8 +110,8 @@ def _posterior_moments(
     if_on: np.ndarray,
     terms: np.ndarray,
     known: np.ndarray,
-) -> np.ndarray:
-    """`[row, term]`: the probability, given the row, that all of a term's disturbances are off.
+) -> tuple[np.ndarray, np.ndarray]:
+    """The chance of each `[row, term]` given the row, and the chance of the row itself.
 
     `if_off` and `if_on` hold P(X_t | earlier X, E_t). Disturbances are summed out in causal
     order; level t keeps a table over the remaining ones for each of the `known[t]` terms that
@@ -108,7 +134,7 @@ def _posterior_moments(
     for state in range(len(disturbances)):
         tables[state] = disturbances[state]
 
-    moments = np.empty((rows, len(terms)))
+    moments, chances = np.empty((rows, len(terms))), np.empty(rows)
     for row in range(rows):
         shared = 0
         while row > 0 and shared < size and values[row, shared] == values[row - 1, shared]:
@@ -122,6 +148,7 @@ def _posterior_moments(
                 on = 0.0 if is_new else if_on[row, level]
                 for state in range(uint64(half)):
                     tables[out + state] = off * tables[low + state] + on * tables[high + state]
+        chances[row] = tables[starts[size]] + 1e-300
         for term in range(len(terms)):
-            moments[row, term] = tables[starts[size] + term] / max(tables[starts[size]], 1e-300)
-    return moments
+            moments[row, term] = tables[starts[size] + term] / chances[row]
+    return moments, chances

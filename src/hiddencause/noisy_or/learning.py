@@ -1,5 +1,6 @@
 """From experiments to links: the named learners, and the choice among them."""
 
+import logging
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,15 +13,20 @@ from hiddencause.noisy_or.em import EM
 from hiddencause.noisy_or.experiments import Experiments
 from hiddencause.noisy_or.likelihood import Likelihood
 from hiddencause.noisy_or.model import Graph, NoisyOr
+from hiddencause.noisy_or.ordering import Ordering
 from hiddencause.noisy_or.pairwise import Pairwise
 from hiddencause.noisy_or.support import agreement_with_contrasts, fit_supported
 from hiddencause.noisy_or.transforms import require_table_fits
+
+logger = logging.getLogger(__name__)
 
 METHODS = ("id", "ec", "em", "pairwise")
 #: Beyond this, the pairwise fit takes minutes and is only run when asked for.
 _MAX_DEFAULT_PAIRWISE = 20
 #: Rows for each state at which a free P(E) is safe, and at which it is still usable.
 _AMPLE_ROWS, _FEWEST_ROWS = 200, 30
+#: From this many variables on, a fit takes long enough to be announced.
+_SLOW = 18
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,16 +48,21 @@ def check_method(method: str, variables: int) -> None:
         require_table_fits(variables, f"The method {method!r}", "Use 'ec', which needs no table.")
 
 
-def learn(experiments: Experiments, order: np.ndarray, method: str | None) -> Learned:
+def learn(experiments: Experiments, ordering: Ordering, method: str | None) -> Learned:
+    ec, order = ec_links(experiments, ordering), ordering.order
+    if ec.open.any() and method != "ec":
+        reason = "Some pairs are open, and only EC keeps them from biasing the other links."
+        if method is not None:
+            logger.warning("Used 'ec' and not %r. %s", method, reason)
+        return Learned("ec", ec, reason=reason)
     if method == "id":
         return Learned(method, id_links(experiments, order))
-    ec = ec_links(experiments, order)
     if method is None:
         return _learn_what_rows_support(experiments, ec)
     if method == "ec":
         return Learned(method, ec)
     learner = EM if method == "em" else Pairwise
-    estimate, model = fit_supported(learner(Likelihood(experiments, order)), ec)
+    estimate, model = fit_supported(learner(_announced(experiments, order)), ec)
     return Learned(method, estimate, model, free_fit=model if method == "em" else None)
 
 
@@ -64,9 +75,9 @@ def _learn_what_rows_support(experiments: Experiments, ec: Estimate) -> Learned:
         reason = f"{rows:,.0f} rows are too few to fit the joint distribution of the disturbances."
         return Learned("ec", ec, reason=reason)
 
-    likelihood = Likelihood(experiments, ec.graph.order)
+    likelihood = _announced(experiments, ec.graph.order)
     states = f"for all {2**size:,} states of the disturbances"
-    if _rows_are_ample(rows, size):
+    if rows_are_ample(rows, size):
         return _em_unless_contradicted(experiments, likelihood, ec, f"The rows suffice {states}.")
 
     estimate, model = fit_supported(Pairwise(likelihood), ec)
@@ -98,15 +109,24 @@ def _misses_frequencies(experiments: Experiments, model: NoisyOr) -> bool:
     return p_value is not None and p_value < 0.01
 
 
-def _rows_are_ample(rows: float, variables: int) -> bool:
+def rows_are_ample(rows: float, variables: int) -> bool:
     """A free P(E) weakens links by about 2ⁿ/rows, which must stay below their error, 2/√rows."""
     return rows >= max(_AMPLE_ROWS * 2**variables, 4**variables / 4)
 
 
+def _announced(experiments: Experiments, order: np.ndarray) -> Likelihood:
+    if len(order) >= _SLOW:
+        logger.warning("Fitting all 2^%d states; this may take minutes.", len(order))
+    return Likelihood(experiments, order)
+
+
+def predicting_learner(experiments: Experiments, order: np.ndarray) -> EM | Pairwise:
+    """A free P(E) harms predictions far less than it harms links, so fewer rows suffice."""
+    learner = EM if experiments.rows >= _FEWEST_ROWS * 2 ** len(order) else Pairwise
+    return learner(_announced(experiments, order))
+
+
 def fit_disturbances(experiments: Experiments, graph: Graph) -> NoisyOr:
     """P(E) from all the rows, with the links held fixed."""
-    size = len(graph.order)
-    # With fixed links a free P(E) can do no harm to them, so far fewer rows suffice.
-    learner = EM if experiments.rows >= _FEWEST_ROWS * 2**size else Pairwise
-    nothing_free = np.zeros((2, size, size), dtype=bool)
-    return learner(Likelihood(experiments, graph.order)).fit(graph, nothing_free)
+    nothing_free = np.zeros((2, *graph.links.shape), dtype=bool)
+    return predicting_learner(experiments, graph.order).fit(graph, nothing_free)

@@ -4,29 +4,21 @@ Up to its first randomised position, an experiment's passes are those of passive
 That trunk is computed once and the experiments branch from it, which halves the work.
 """
 
-import logging
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numba import uint64
 
 from hiddencause.noisy_or.experiments import Experiments
+from hiddencause.noisy_or.patterns import (
+    MOST_COMPLETIONS,
+    StateCounts,
+    count_patterns,
+    count_states,
+)
 from hiddencause.noisy_or.transforms import forward_step, silence_table
 from hiddencause.numerics.compiled import kernel, reordered_kernel
-
-logger = logging.getLogger(__name__)
-
-#: From this many variables on, a fit takes long enough to be announced.
-_SLOW = 18
-
-
-class StateCounts(NamedTuple):
-    """One experiment, with variables numbered by their position in the causal order."""
-
-    randomised: np.ndarray
-    #: The table indices that occur.
-    states: np.ndarray
-    counts: np.ndarray
 
 
 class Expectation(NamedTuple):
@@ -39,36 +31,37 @@ class Expectation(NamedTuple):
     trials: np.ndarray
 
 
-def count_states(experiments: Experiments, order: np.ndarray) -> list[StateCounts]:
-    """Experiments that randomise the same variables are merged."""
-    place_values = 1 << np.argsort(order)
-    merged: dict[tuple[bool, ...], list[np.ndarray]] = {}
-    for randomised, values, weights in experiments:
-        rows = np.stack([np.einsum("v,vr->r", place_values, values), weights])
-        merged.setdefault(tuple(randomised[order]), []).append(rows[:, weights > 0])
-    counted = []
-    for flags, parts in merged.items():
-        indices, weights = np.concatenate(parts, axis=1)
-        states, which = np.unique(indices.astype(np.intp), return_inverse=True)
-        counted.append(StateCounts(np.array(flags), states, np.bincount(which, weights)))
-    return counted
-
-
 class Likelihood:
     """The data in a causal order, and the working memory that every E-step reuses."""
 
-    def __init__(self, experiments: Experiments, order: np.ndarray) -> None:
-        if len(order) >= _SLOW:
-            logger.warning("Fitting all 2^%d states; this may take minutes.", len(order))
-        self.order, self.rows = order, experiments.rows
-        self.experiments = count_states(experiments, order)
+    def __init__(
+        self, experiments: Experiments, order: np.ndarray, most_completions: int = MOST_COMPLETIONS
+    ) -> None:
+        self.order, self._experiments = order, experiments
+        #: By position.
+        self.constraints = experiments.constraints.among(order)
+        #: The positions of the sources and targets of all links that the order and knowledge allow.
+        self.pairs = np.nonzero(np.triu(self.constraints.allowed))
+        self.patterns = count_patterns(experiments, order, most_completions)
+        self.rows = float(sum(each.counts.sum() for each in self.patterns))
         self._data = (
-            np.array([each.randomised for each in self.experiments]),
-            np.cumsum([0] + [len(each.states) for each in self.experiments]),
-            np.concatenate([each.states for each in self.experiments]),
-            np.concatenate([each.counts for each in self.experiments]),
+            np.array([each.randomised for each in self.patterns]),
+            np.cumsum([0] + [len(each.counts) for each in self.patterns]),
+            np.cumsum(np.concatenate([[0], *(each.sizes for each in self.patterns)])),
+            np.concatenate([each.states for each in self.patterns]),
+            np.concatenate([each.counts for each in self.patterns]),
         )
         self._trunk, self._branch = np.empty((2, len(order) + 1, 1 << len(order)))
+
+    @cached_property
+    def experiments(self) -> list[StateCounts]:
+        """The rows without gaps."""
+        return count_states(self._experiments, self.order)
+
+    def admitted(self, terms: np.ndarray) -> np.ndarray:
+        """The terms of log P(E) that do not tie an exogenous variable to one that is not."""
+        exogenous = (1 << np.flatnonzero(self.constraints.exogenous)).sum()
+        return terms[(terms & exogenous == 0) | (terms & ~exogenous == 0)]
 
     def expect(self, strengths: np.ndarray, disturbances: np.ndarray) -> Expectation:
         """`strengths[value, source, target]` and P(E) are both numbered by position."""
@@ -82,6 +75,7 @@ class Likelihood:
 def _expect(
     randomised: np.ndarray,
     starts: np.ndarray,
+    completions: np.ndarray,
     states: np.ndarray,
     counts: np.ndarray,
     silence: np.ndarray,
@@ -110,9 +104,12 @@ def _expect(
                 forward_step(table, branch[position + 1], silence, position, flags[position])
                 table = branch[position + 1]
             for row in range(starts[experiment], starts[experiment + 1]):
-                probability = max(table[states[row]], 1e-200)
+                probability = 1e-200
+                for completion in range(completions[row], completions[row + 1]):
+                    probability += table[states[completion]]
                 log_likelihood += counts[row] * np.log(probability)
-                own_gradient[states[row]] = counts[row] / probability
+                for completion in range(completions[row], completions[row + 1]):
+                    own_gradient[states[completion]] += counts[row] / probability
             # At the fork itself the step is randomised, and so reads no table.
             for position in range(size - 1, fork - 1, -1):
                 _adjoint_step(

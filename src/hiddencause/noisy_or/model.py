@@ -5,7 +5,7 @@ is 1 (positive strength) or 0 (negative), and an active link fires with probabil
 joint distribution of the disturbances is arbitrary and carries all the hidden confounding.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Self
 
@@ -15,6 +15,9 @@ from hiddencause.noisy_or.transforms import forward, reorder, silence_table
 
 #: Likelihood estimates stop here, so that no row is impossible.
 MAX_STRENGTH = 1 - 1e-6
+
+#: Variables that are set: each by a fair coin or, in a mapping, to the value that it gives.
+Intervention = Iterable[int] | Mapping[int, int]
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,13 +51,14 @@ class Graph:
         return Graph(np.argsort(np.argsort(self.order)[kept]), self.links[np.ix_(kept, kept)])
 
     def respond(
-        self, disturbances: np.ndarray, randomised: Iterable[int], random: np.random.Generator
+        self, disturbances: np.ndarray, randomised: Intervention, random: np.random.Generator
     ) -> np.ndarray:
         """Draw the variables from drawn disturbances; both are `[variable, row]`."""
+        held = randomised if isinstance(randomised, Mapping) else {}
         values, rows, randomised = disturbances.copy(), disturbances.shape[1], set(randomised)
         for target in self.order:
             if target in randomised:
-                values[target] = coins(0.5, rows, random)
+                values[target] = held[target] if target in held else coins(0.5, rows, random)
                 continue
             for source in np.flatnonzero(self.links[:, target]):
                 link = self.links[source, target]
@@ -77,15 +81,18 @@ class NoisyOr:
     def silence(self) -> np.ndarray:
         return silence_table(self.graph.strengths())
 
-    def distribution(self, randomised: Iterable[int] = ()) -> np.ndarray:
-        """The exact P(X) when each of `randomised` is set by its own fair coin."""
+    def distribution(self, randomised: Intervention = ()) -> np.ndarray:
+        """The exact P(X) under an intervention."""
         order = self.graph.order
         is_randomised = np.isin(order, list(randomised))
         table = forward(reorder(self.disturbances, order), self.silence(), is_randomised)
-        return reorder(table, np.argsort(order))
+        table = reorder(table, np.argsort(order))
+        for variable, value in randomised.items() if isinstance(randomised, Mapping) else ():
+            table *= 2 * (np.arange(len(table)) >> variable & 1 == value)
+        return table
 
     def sample(
-        self, rows: int, randomised: Iterable[int], random: np.random.Generator
+        self, rows: int, randomised: Intervention, random: np.random.Generator
     ) -> np.ndarray:
         """`[variable, row]`, drawn from the structural equations."""
         states = random.choice(len(self.disturbances), size=rows, p=self.disturbances)

@@ -36,7 +36,7 @@ class Pairwise:
     def __init__(self, likelihood: Likelihood) -> None:
         self.likelihood, size = likelihood, len(likelihood.order)
         #: Each term is a set of positions, written as the index of the state where they are on.
-        self.terms = terms_up_to(2, size)
+        self.terms = likelihood.admitted(terms_up_to(2, size))
         self._coefficients = np.zeros(1 << size)
         self._coefficients[1 << np.arange(size)] = _SINGLE_TERM_START
         self._basis = np.tile(_BASIS, (size, 1, 1))
@@ -99,7 +99,8 @@ class Pairwise:
     def _add_terms(self, strengths: np.ndarray) -> bool:
         """Add the n terms with the steepest slopes, if steep enough, and all their subsets."""
         size = len(self.likelihood.order)
-        candidates = np.setdiff1d(terms_up_to(_HIGHEST_DEGREE, size), self.terms)
+        candidates = self.likelihood.admitted(terms_up_to(_HIGHEST_DEGREE, size))
+        candidates = np.setdiff1d(candidates, self.terms)
         # The variance that a slope would have if the disturbances were seen: an upper bound.
         variances = self.likelihood.rows * mix_bits(self._disturbances(), self._transposed**2)
         z = np.abs(self._slopes(strengths)[1][candidates]) / np.sqrt(variances[candidates])

@@ -1,129 +1,113 @@
-"""Experiments that identify a model: for each ordered pair, one randomises i and leaves j alone."""
+"""Which experiments would identify a model, given prior knowledge and those done so far."""
 
+import logging
 from collections import Counter
 from collections.abc import Sequence
-from itertools import combinations, count, islice
-from math import comb
 from typing import Any, Unpack
 
 import numpy as np
 
 from hiddencause.errors import InputError
-from hiddencause.noisy_or.experiments import Experiments
-from hiddencause.noisy_or.reading import read_experiments, require_variable_count
-from hiddencause.tables.options import ReadingOptions
-from hiddencause.tables.phrases import listed, quoted
+from hiddencause.knowledge import Knowledge, KnowledgeOptions, as_names
+from hiddencause.noisy_or.conditioning import ec_links, reopened
+from hiddencause.noisy_or.covering import further_experiments
+from hiddencause.noisy_or.experiments import Constraints, Experiments
+from hiddencause.noisy_or.ordering import causal_order, total_effects
+from hiddencause.noisy_or.reading import (
+    TableOptions,
+    find_variable,
+    read_experiments,
+    require_variable_count,
+)
+from hiddencause.tables.phrases import quoted
+
+logger = logging.getLogger(__name__)
 
 
-def plan(variables: Sequence[str], at_once: int | None = None) -> list[list[str]]:
-    """The names to randomise in each experiment, beginning with none: passive observation."""
+class Plan(list[list[str]]):
+    """The names to set in each experiment; none means passive observation."""
+
+    #: Whether they are held at one value, rather than randomised.
+    knock_out = False
+
+
+def plan(
+    variables: Sequence[str],
+    at_once: int | None = None,
+    *,
+    knock_out: bool = False,
+    cannot_set: Any = None,
+    **knowledge: Unpack[KnowledgeOptions],
+) -> Plan:
+    """Experiments that determine every link that the prior knowledge allows.
+
+    Each randomises at most `at_once` variables or, with `knock_out`, holds one at 0. Outcomes,
+    exogenous variables and those in `cannot_set` are never proposed.
+    """
     require_variable_count(len(variables))
     if repeated := [name for name, times in Counter(variables).items() if times > 1]:
         raise InputError(f"More than one variable is called {quoted(repeated)}.")
-    return _named([[], *sufficient_design(len(variables), at_once)], variables)
+    names = list(map(str, variables))
+    constraints = Constraints.of(Knowledge.of(**knowledge), names)
+    needed = constraints.allowed & ~constraints.exogenous[:, None]
+    needed = _settable(needed, constraints, names, cannot_set)
+    return _design(needed, variables, at_once, knock_out, passive=True)
 
 
 def plan_after(
-    table: Any, at_once: int | None = None, **reading: Unpack[ReadingOptions]
-) -> list[list[str]]:
-    """As `plan`, but only what the experiments in `table` still lack."""
-    experiments = read_experiments(table, **reading)
-    passive: list[list[int]] = [] if experiments.has_passive_rows else [[]]
-    design = further_experiments(uncovered_pairs(experiments), at_once)
-    return _named(passive + design, experiments.variables)
+    table: Any,
+    at_once: int | None = None,
+    *,
+    knock_out: bool | None = None,
+    cannot_set: Any = None,
+    **options: Unpack[TableOptions],
+) -> Plan:
+    """As `plan`, but only what `table` leaves open. A table of knock-outs gets more of them."""
+    experiments = read_experiments(table, **options)
+    effects = total_effects(experiments)
+    estimate = ec_links(experiments, causal_order(experiments, effects))
+    is_open = reopened(experiments, estimate, effects).open & ~experiments.comparisons.covered
+    is_open = _settable(is_open, experiments.constraints, experiments.variables, cannot_set)
+    return next_experiments(experiments, is_open, at_once, knock_out)
 
 
-def _named(design: list[list[int]], names: Sequence[str]) -> list[list[str]]:
-    return [[names[variable] for variable in chosen] for chosen in design]
+def next_experiments(
+    experiments: Experiments,
+    is_open: np.ndarray,
+    at_once: int | None,
+    knock_out: bool | None = None,
+) -> Plan:
+    """A pair that is covered, and open only because of others, closes when they do."""
+    found, passive = experiments.comparisons, not experiments.has_passive_rows
+    needed = is_open & ~found.covered & ~experiments.constraints.unsettable[:, None]
+    if passive:
+        # Passive rows will be the controls of every variable that was held alone.
+        alone = experiments.randomised.sum(axis=1) == 1
+        needed[experiments.randomised[alone].any(axis=0) & ~found.tossed] = False
+    if knock_out is None:
+        knock_out = bool(experiments.randomised.any() and not found.tossed.any())
+    return _design(needed, experiments.variables, at_once, knock_out, passive)
 
 
-def sufficient_design(variables: int, at_once: int | None = None) -> list[list[int]]:
-    """Few sets to randomise, of at most `at_once` variables each, that cover every ordered pair.
-
-    Each variable takes part in its own choice of equally many experiments, so no variable's
-    choice contains another's. Without a limit, Sperner's theorem makes this the smallest design.
-    """
-    at_once = variables if at_once is None else at_once
-    if at_once < 1:
-        raise InputError("An experiment must be allowed to randomise at least one variable.")
-    experiments, each = next(
-        (experiments, each)
-        for experiments in count(1)
-        for each in range(1, min(experiments, experiments * at_once // variables) + 1)
-        if comb(experiments, each) >= variables
-    )
-    choices = set(map(frozenset, islice(combinations(range(experiments), each), variables)))
-    loads = np.bincount([number for choice in choices for number in choice], minlength=experiments)
-    # More choices hold the fullest experiment than the emptiest, so one can always move across.
-    while loads.max() - loads.min() > 1:
-        full, empty = int(loads.argmax()), int(loads.argmin())
-        moved = next(
-            choice
-            for choice in choices
-            if full in choice and empty not in choice and choice ^ {full, empty} not in choices
-        )
-        choices ^= {moved, moved ^ {full, empty}}
-        loads[[full, empty]] += [-1, 1]
-    ranked = sorted(choices, key=sorted)
-    return [[v for v in range(variables) if number in ranked[v]] for number in range(experiments)]
+def _settable(
+    needed: np.ndarray, constraints: Constraints, names: Sequence[str], cannot_set: Any
+) -> np.ndarray:
+    named = [find_variable(name, names, "under `cannot_set`") for name in as_names(cannot_set)]
+    unsettable = constraints.unsettable | np.isin(names, named)
+    if stuck := np.array(names)[unsettable & needed.any(axis=1)].tolist():
+        logger.warning("Links out of %s may stay open, since that cannot be set.", quoted(stuck))
+    return needed & ~unsettable[:, None]
 
 
-def further_experiments(uncovered: np.ndarray, at_once: int | None = None) -> list[list[int]]:
-    """A small design that covers each flagged `[i, j]`."""
-    sources = np.flatnonzero(uncovered.any(axis=1))
-    if not sources.size:
-        return []
-    afresh = [sources[chosen].tolist() for chosen in sufficient_design(len(sources), at_once)]
-    return min(_greedy_cover(uncovered, at_once or len(sources)), afresh, key=len)
-
-
-def _greedy_cover(uncovered: np.ndarray, at_once: int) -> list[list[int]]:
-    left, design = uncovered.astype(int), []
-    while left.any():
-        chosen: list[int] = []
-        gains = left.sum(axis=1)
-        while len(chosen) < at_once and gains.max() > 0:
-            best = int(gains.argmax())
-            chosen.append(best)
-            # Two variables that are randomised together cover neither of their pairs.
-            gains -= left[best] + left[:, best]
-            gains[best] = 0
-        left[np.ix_(np.array(chosen), np.setdiff1d(np.arange(len(left)), chosen))] = 0
-        design.append(sorted(chosen))
+def _design(
+    needed: np.ndarray, names: Sequence[str], at_once: int | None, knock_out: bool, passive: bool
+) -> Plan:
+    if at_once is not None and at_once < 1:
+        raise InputError("An experiment must be allowed to set at least one variable.")
+    # A knock-out is compared with rows that differ in nothing else, so each needs its own.
+    sets = further_experiments(needed, 1 if knock_out else at_once)
+    if passive:
+        sets.insert(0, [])
+    design = Plan([names[variable] for variable in chosen] for chosen in sets)
+    design.knock_out = knock_out
     return design
-
-
-def uncovered_pairs(experiments: Experiments) -> np.ndarray:
-    return ~experiments.covered() & ~np.eye(len(experiments.variables), dtype=bool)
-
-
-def require_coverage(experiments: Experiments) -> None:
-    """Stop, name the pairs that no experiment covers and suggest what to run."""
-    uncovered, names = uncovered_pairs(experiments), experiments.variables
-    if not uncovered.any():
-        return
-    gaps = [
-        f"none randomises {names[source]} while leaving "
-        f"{listed((names[target] for target in np.flatnonzero(uncovered[source])), 6)} alone"
-        for source in np.flatnonzero(uncovered.any(axis=1))
-    ]
-    if len(gaps) > 6:
-        gaps[6:] = [f"and so on, for {uncovered.sum():,} ordered pairs in all"]
-    # Ask for nothing harder than what has been done already.
-    design = further_experiments(uncovered, max(1, experiments.randomised.sum(axis=1).max()))
-    sets = [" + ".join(chosen) for chosen in _named(design, names)]
-    advice = (
-        f"Add one that randomises only {sets[0]}."
-        if len(sets) == 1
-        else f"Add {len(sets)} experiments, one that randomises each of: {listed(sets)}."
-    )
-    wasted = (experiments.randomised & ~experiments.contrasted).any(axis=0) & uncovered.any(axis=1)
-    if wasted.any():
-        advice += (
-            f" An experiment names {listed(names[each] for each in np.flatnonzero(wasted))} but "
-            "does not count: a randomised variable must take both values, independently of the "
-            "others that are randomised with it."
-        )
-    raise InputError(
-        f"These experiments do not guarantee a unique answer: {'; '.join(gaps)}. {advice}"
-    )

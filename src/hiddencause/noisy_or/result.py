@@ -11,11 +11,12 @@ from scipy.special import ndtr
 
 from hiddencause.errors import InputError
 from hiddencause.noisy_or.adequacy import Adequacy
-from hiddencause.noisy_or.conditioning import id_disturbances
-from hiddencause.noisy_or.confounding import dependent_pairs
+from hiddencause.noisy_or.confounding import Correlations, disturbance_correlations
 from hiddencause.noisy_or.experiments import Experiments
-from hiddencause.noisy_or.learning import Learned, fit_disturbances
-from hiddencause.noisy_or.model import NoisyOr
+from hiddencause.noisy_or.intervals import link_bounds
+from hiddencause.noisy_or.learning import Learned
+from hiddencause.noisy_or.planning import Plan, next_experiments
+from hiddencause.noisy_or.prediction import Predictor, Question
 from hiddencause.noisy_or.reading import find_variable, truth_value
 from hiddencause.noisy_or.summary import summarise
 from hiddencause.noisy_or.transforms import require_table_fits
@@ -26,8 +27,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 FORMAT_VERSION = 1
-#: Up to this size, EC answers every question from one P(E) over all the variables.
-_SMALL = 12
 
 Assignment = Mapping[str, Any]
 
@@ -42,8 +41,7 @@ class FittedModel:
         #: Whether noisy-OR fits the data: `.fits`, `.p_value` and `.findings`.
         self.adequacy = adequacy
         self._experiments, self._estimate = experiments, learned.estimate
-        everyone = tuple(range(len(self.variables)))
-        self._models = {} if learned.model is None else {everyone: learned.model}
+        self._learned = learned
 
     @cached_property
     def links(self) -> pd.DataFrame:
@@ -52,25 +50,48 @@ class FittedModel:
         ends = np.nonzero(graph.links[np.ix_(graph.order, graph.order)])
         sources, targets = (graph.order[positions] for positions in ends)
         signed, errors = graph.links[sources, targets], self._estimate.errors[sources, targets]
-        strengths = np.abs(signed)
+        low, high = link_bounds(self._experiments, self._learned)
         return pd.DataFrame(
             {
                 "source": names[sources],
                 "target": names[targets],
-                "strength": strengths,
+                "strength": np.abs(signed),
                 "sign": np.sign(signed).astype(int),
                 "standard_error": np.minimum(errors, 1),
-                "low": np.maximum(strengths - 1.96 * errors, 0),
-                "high": np.minimum(strengths + 1.96 * errors, 1),
+                "low": low[sources, targets],
+                "high": high[sources, targets],
             }
         )
+
+    @property
+    def open_pairs(self) -> list[tuple[str, str]]:
+        """The (source, target) pairs that these experiments cannot determine, however many rows."""
+        return [(self.variables[i], self.variables[j]) for i, j in np.argwhere(self._estimate.open)]
+
+    @cached_property
+    def next_experiments(self) -> Plan:
+        """What would close the open pairs, setting no more at once than has been done already."""
+        at_once = max(1, self._experiments.randomised.sum(axis=1).max())
+        return next_experiments(self._experiments, self._estimate.open, at_once)
+
+    @cached_property
+    def _correlations(self) -> Correlations:
+        return disturbance_correlations(self._experiments, self._estimate)
+
+    @property
+    def missable_confounding(self) -> dict[str, Any] | None:
+        """The largest correlation that an unlisted pair could have, and that pair."""
+        if (largest := self._correlations.largest_missed()) is None:
+            return None
+        first, second = (self.variables[variable] for variable in largest[:2])
+        return {"first": first, "second": second, "correlation": largest[2]}
 
     @cached_property
     def confounding(self) -> pd.DataFrame:
         """The pairs whose disturbances are dependent, clearest first."""
         rows = [
             (self.variables[first], self.variables[second], correlation, 2 * ndtr(-abs(z)))
-            for first, second, correlation, z in dependent_pairs(self._experiments, self._estimate)
+            for first, second, correlation, z in self._correlations.dependent()
         ]
         return pd.DataFrame(rows, columns=["first", "second", "correlation", "p_value"])
 
@@ -80,8 +101,10 @@ class FittedModel:
         graph, data = self._estimate.graph, self._experiments
         blind = np.isinf(self._estimate.errors) & (graph.links == 0)
         # A variable that is never 0 by itself may stand anywhere in the order.
-        ever_off = np.any([(~values).any(axis=1) & ~chosen for chosen, values, _ in data], axis=0)
-        blind |= ~ever_off & ~np.eye(len(blind), dtype=bool)
+        ever_off = np.any(
+            [(run.known & ~run.values).any(axis=1) & ~run.randomised for run in data], 0
+        )
+        blind = (blind | ~ever_off) & data.constraints.allowed & ~self._estimate.open
         return [(self.variables[i], self.variables[j]) for i, j in np.argwhere(blind)]
 
     @property
@@ -90,29 +113,32 @@ class FittedModel:
             return None
         return (
             "Predictions need the joint distribution of the disturbances, and that needs passive "
-            "rows, in which nothing is randomised. Add rows whose `intervened` is empty."
+            "rows, in which nothing is set. Add rows whose `intervened` is empty."
         )
 
     def probability(
         self, event: Assignment, do: Assignment | None = None, given: Assignment | None = None
     ) -> float:
         """P(event | given) when those in `do` are set by hand. Each maps names to 0 or 1."""
-        wanted, forced, seen = (self._numbered(each or {}) for each in (event, do, given))
-        if not wanted:
+        return self._predictor.probability(self._question(event, do, given))
+
+    def interval(
+        self, event: Assignment, do: Assignment | None = None, given: Assignment | None = None
+    ) -> tuple[float, float]:
+        """Bounds on `probability` with 95% confidence, allowing for links too weak to be listed."""
+        return self._predictor.interval(self._question(event, do, given))
+
+    @cached_property
+    def _predictor(self) -> Predictor:
+        if self.why_no_predictions:
+            raise InputError(self.why_no_predictions)
+        return Predictor(self._experiments, self._learned)
+
+    def _question(self, *assignments: Assignment | None) -> Question:
+        question = Question(*(self._numbered(each or {}) for each in assignments))
+        if not question.event:
             raise InputError("Name at least one variable whose probability is wanted.")
-        kept = self._needed_for([*wanted, *forced, *seen])
-        # Setting a variable is the same as randomising it and looking at the matching rows.
-        table = self._model_of(kept).distribution(kept.index(variable) for variable in forced)
-
-        def mass(*assignments: dict[int, bool]) -> float:
-            states = np.arange(len(table))
-            for variable, value in (item for each in assignments for item in each.items()):
-                states = states[states >> kept.index(variable) & 1 == value]
-            return float(table[states].sum())
-
-        if mass(forced, seen) == 0:
-            raise InputError("What is `given` cannot happen under this intervention.")
-        return min(1.0, mass(forced, seen, wanted) / mass(forced, seen))
+        return question
 
     def _numbered(self, assignment: Assignment) -> dict[int, bool]:
         if not hasattr(assignment, "items"):
@@ -126,28 +152,6 @@ class FittedModel:
                 raise InputError(f"{name} is given two values.")
         return numbered
 
-    def _needed_for(self, asked: list[int]) -> tuple[int, ...]:
-        """In a large model, only the variables of a question and their ancestors matter."""
-        if self.method != "ec" or len(self.variables) <= _SMALL:
-            return tuple(range(len(self.variables)))
-        ancestors = self._estimate.graph.ancestors()[asked].any(axis=0)
-        return tuple(np.union1d(asked, np.flatnonzero(ancestors)).tolist())
-
-    def _model_of(self, kept: tuple[int, ...]) -> NoisyOr:
-        if self.why_no_predictions:
-            raise InputError(self.why_no_predictions)
-        if kept not in self._models:
-            require_table_fits(
-                len(kept),
-                "With the causes of its variables, this prediction",
-                "Ask about fewer variables, or earlier ones.",
-            )
-            solve = id_disturbances if self.method == "id" else fit_disturbances
-            listed = np.array(kept)
-            graph = self._estimate.graph.among(listed)
-            self._models[kept] = solve(self._experiments.among(listed), graph)
-        return self._models[kept]
-
     @property
     def disturbances(self) -> np.ndarray:
         """P(E), with one axis of length 2 for each variable."""
@@ -155,9 +159,12 @@ class FittedModel:
         require_table_fits(
             size, "The joint distribution of the disturbances", "See `confounding` instead."
         )
-        return (
-            self._model_of(tuple(range(size))).disturbances.reshape((2,) * size, order="F").copy()
-        )
+        if self._estimate.open.any():
+            raise InputError(
+                "The disturbances cannot be told from the links that the experiments leave open. "
+                "See `open_pairs` and `next_experiments`."
+            )
+        return self._predictor.whole_model().disturbances.reshape((2,) * size, order="F").copy()
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -166,10 +173,14 @@ class FittedModel:
             "reason": self.reason,
             "variables": list(self.variables),
             "rows": round(self._experiments.rows),
-            "experiments": len(self._experiments.sizes),
+            "experiments": len(self._experiments.randomised),
             "links": self.links.to_dict("records"),
             "untested": [list(pair) for pair in self.untested],
+            "open_pairs": [list(pair) for pair in self.open_pairs],
+            "next_experiments": list(self.next_experiments),
+            "knock_out": self.next_experiments.knock_out,
             "confounding": self.confounding.to_dict("records"),
+            "missable_confounding": self.missable_confounding,
             "adequacy": {
                 "fits": self.adequacy.fits,
                 "p_value": self.adequacy.p_value,

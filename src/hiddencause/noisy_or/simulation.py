@@ -1,6 +1,6 @@
 """Random models for the studies and the tests, and experiments on them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -8,15 +8,20 @@ import numpy as np
 import pandas as pd
 
 from hiddencause.noisy_or.experiments import Experiments
-from hiddencause.noisy_or.model import Graph, NoisyOr, coins
+from hiddencause.noisy_or.model import Graph, Intervention, NoisyOr, coins
 from hiddencause.noisy_or.transforms import require_table_fits, state_values, switch_on
 
-Design = Sequence[tuple[int, ...]]
+Design = Sequence[Intervention]
 
 
 def single_interventions(variables: int) -> Design:
     """Passive observation, then each variable randomised alone."""
     return [(), *((variable,) for variable in range(variables))]
+
+
+def knock_outs(variables: int) -> Design:
+    """Passive controls, then each variable held at 0 alone."""
+    return [(), *({variable: 0} for variable in range(variables))]
 
 
 def random_graph(variables: int, density: float, random: np.random.Generator) -> Graph:
@@ -56,7 +61,7 @@ class HiddenCauses:
         return NoisyOr(self.graph, table)
 
     def sample(
-        self, rows: int, randomised: Iterable[int], random: np.random.Generator
+        self, rows: int, randomised: Intervention, random: np.random.Generator
     ) -> np.ndarray:
         disturbances = np.array([coins(leak, rows, random) for leak in self.leaks])
         for rate, strengths in zip(self.rates, self.reach, strict=True):
@@ -92,7 +97,7 @@ class InteractiveOr(NoisyOr):
         return self.blended_silence
 
     def sample(
-        self, rows: int, randomised: Iterable[int], random: np.random.Generator
+        self, rows: int, randomised: Intervention, random: np.random.Generator
     ) -> np.ndarray:
         table = self.distribution(randomised)
         return state_values(len(self.graph.order))[:, random.choice(len(table), rows, p=table)]
@@ -127,6 +132,6 @@ def as_table(experiments: Experiments) -> pd.DataFrame:
         pd.DataFrame(values.T.astype(np.int8), columns=names).assign(
             intervened="+".join(names[randomised])
         )
-        for randomised, values, _ in experiments
+        for randomised, values, _, _ in experiments
     ]
     return pd.concat(blocks, ignore_index=True)

@@ -13,18 +13,19 @@ def summarise(model: Mapping[str, Any]) -> str:
         f"Noisy-OR model of {len(model['variables'])} variables, from "
         f"{counted(model['rows'], 'row')} in {counted(model['experiments'], 'experiment')}.\n"
         f"Method: {model['method']}. {model['reason']}",
-        _links(model["links"]),
+        _links(model["links"], bool(model["open_pairs"])),
+        _open_pairs(model),
         untested and f"No rows can show whether these are links: {untested}.",
-        _confounding(model["confounding"]),
+        _confounding(model),
         _adequacy(model["adequacy"]),
         model["why_no_predictions"],
     ]
     return "\n\n".join(filter(None, paragraphs))
 
 
-def _links(links: Sequence[Mapping[str, Any]]) -> str:
+def _links(links: Sequence[Mapping[str, Any]], some_are_open: bool) -> str:
     if not links:
-        return "The data support no link."
+        return f"The data support no link{' among the pairs that they determine' * some_are_open}."
     rows = [
         (
             f"{link['source']} -> {link['target']}",
@@ -36,13 +37,52 @@ def _links(links: Sequence[Mapping[str, Any]]) -> str:
     return _aligned("Links: the chance of switching the target on (95% interval)", rows)
 
 
-def _confounding(pairs: Sequence[Mapping[str, Any]]) -> str:
-    if not pairs:
-        return "No hidden confounding was detected."
+def _open_pairs(model: Mapping[str, Any]) -> str:
+    if not model["open_pairs"]:
+        return ""
+    targets: dict[str, list[str]] = {}
+    for source, target in model["open_pairs"]:
+        targets.setdefault(source, []).append(target)
+    lines = _first_lines([f"{source} -> {listed(each)}" for source, each in targets.items()])
+    paragraph = ["Open: these experiments cannot show whether these are links", *lines]
+    steps = _first_lines([step(names, model["knock_out"]) for names in model["next_experiments"]])
+    advice = (
+        "If a variable cannot be set, say whether it causes nothing (--outcomes) or has no cause "
+        "(--exogenous)."
+    )
+    if not steps:
+        return "\n  ".join(paragraph)
+    return "\n".join(["\n  ".join(paragraph), "\n  ".join(["To settle them:", *steps]), advice])
+
+
+def step(names: Sequence[str], knock_out: bool) -> str:
+    """One experiment of a plan."""
+    verb = "knock out" if knock_out else "randomise"
+    return f"{verb} {printable(' + '.join(names))}" if names else "only observe"
+
+
+def _first_lines(lines: Sequence[str], most: int = 12) -> list[str]:
+    return [
+        *map(printable, lines[:most]),
+        *[f"and {len(lines) - most:,} more"] * bool(lines[most:]),
+    ]
+
+
+def _confounding(model: Mapping[str, Any]) -> str:
+    pairs, missable = model["confounding"], model["missable_confounding"]
     rows = [
         (f"{each['first']} <-> {each['second']}", f"{each['correlation']:.2f}") for each in pairs
     ]
-    return _aligned("Hidden confounding: correlation of the disturbances", rows)
+    lines = [_aligned("Hidden confounding: correlation of the disturbances", rows)] if rows else []
+    if missable:
+        opening = "Among the other pairs," if rows else "No hidden confounding was detected, but"
+        lines.append(
+            f"{opening} a correlation of up to {missable['correlation']:.2f} could have been "
+            + printable(f"missed ({missable['first']} <-> {missable['second']}).")
+        )
+    if model["open_pairs"]:
+        lines.append("Hidden confounding cannot be judged for the target of an open pair.")
+    return "\n".join(lines)
 
 
 def _adequacy(adequacy: Mapping[str, Any]) -> str:

@@ -1,7 +1,5 @@
 """Which links the likelihood supports, how precisely, and whether to believe it."""
 
-from math import comb
-
 import numpy as np
 from scipy.special import chdtrc
 
@@ -28,7 +26,8 @@ def fit_supported(learner: EM | Pairwise, ec: Estimate) -> tuple[Estimate, Noisy
     From EC's graph, alternate between fitting the links at hand and testing every forward pair.
     """
     order = ec.graph.order
-    pairs = tuple(order[ends] for ends in np.triu_indices(len(order), k=1))
+    pairs = tuple(order[ends] for ends in learner.likelihood.pairs)
+    required = learner.likelihood.constraints.required[learner.likelihood.pairs]
     seen = ec.graph.links[pairs]
     model = learner.fit(ec.graph, ec.graph.strengths() > 0)
     for _ in range(_MAX_ROUNDS):
@@ -38,7 +37,7 @@ def fit_supported(learner: EM | Pairwise, ec: Estimate) -> tuple[Estimate, Noisy
         obvious = (links * seen > 0) & (np.abs(links) > 0.5) & (np.abs(seen) > 0.5)
         smallest = np.where(seen != 0, 0, -np.log1p(-_WEAKEST_UNSEEN))
         rates = -np.log1p(-np.abs(links)) + np.where(obvious, 0, step)
-        rates, variances = _eliminate(rates, covariance, smallest, obvious)
+        rates, variances = _eliminate(rates, covariance, smallest, obvious | required)
         # Less than no firing at one value of the source means firing at the other.
         signs = np.where(links < 0, -1, 1) * np.sign(rates)
         if np.array_equal(signs, np.sign(links)):
@@ -54,18 +53,18 @@ def fit_supported(learner: EM | Pairwise, ec: Estimate) -> tuple[Estimate, Noisy
     errors[pairs] = (1 - np.abs(model.graph.links[pairs])) * np.sqrt(variances)
     # The likelihood includes the contrast, so it cannot truly know less.
     errors = np.where(errors < np.minimum(1, ec.errors), errors, ec.errors)
-    return Estimate(model.graph, np.hypot(errors, learner.weakening)), model
+    return Estimate(model.graph, np.hypot(errors, learner.weakening), ec.open), model
 
 
 def _threshold(pairs: int) -> float:
-    return critical_z(_ALPHA / pairs)
+    return critical_z(_ALPHA / max(1, pairs))
 
 
 def _merit(likelihood: Likelihood, model: NoisyOr) -> float:
     """The log-likelihood, less what each link must gain in order to be significant."""
     graph = model.graph
     expected = likelihood.expect(graph.strengths(), reorder(model.disturbances, graph.order))
-    price = _threshold(comb(len(graph.order), 2)) ** 2 / 2
+    price = _threshold(len(likelihood.pairs[0])) ** 2 / 2
     return expected.log_likelihood - price * np.count_nonzero(graph.links)
 
 

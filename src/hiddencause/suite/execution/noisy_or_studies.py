@@ -12,12 +12,12 @@ import pandas as pd
 
 from hiddencause.noisy_or.bayesian_network import BayesianNetwork
 from hiddencause.noisy_or.conditioning import ec_links, id_disturbances, id_links
-from hiddencause.noisy_or.contrasts import causal_order, total_effects
 from hiddencause.noisy_or.em import EM, every_link
 from hiddencause.noisy_or.experiments import Experiments
 from hiddencause.noisy_or.learning import fit_disturbances, learn
 from hiddencause.noisy_or.likelihood import Likelihood
 from hiddencause.noisy_or.model import Graph, NoisyOr
+from hiddencause.noisy_or.ordering import causal_order, total_effects
 from hiddencause.noisy_or.simulation import HiddenCauses, InteractiveOr, run_experiments
 from hiddencause.suite.execution.isolation import Worker
 
@@ -97,15 +97,16 @@ _STUDIES: dict[str, Callable[..., Iterator[Task]]] = {
 
 def answer_with(method: str, experiments: Experiments, predicts: bool = True) -> Answer:
     """The poster's learners as published, or what `fit` does by default."""
-    order = causal_order(total_effects(experiments))
+    ordering = causal_order(experiments, total_effects(experiments))
+    order = ordering.order
     if method == "bn":
         return BayesianNetwork.fit(experiments, order)
     if method == "id":
         return id_disturbances(experiments, id_links(experiments, order).graph)
     if method == "em":
-        start = ec_links(experiments, order).graph
+        start = ec_links(experiments, ordering).graph
         return EM(Likelihood(experiments, order)).fit(start, every_link(start))
-    learned = learn(experiments, order, None if method == "default" else method)
+    learned = learn(experiments, ordering, None if method == "default" else method)
     if not predicts:
         return learned.estimate.graph
     return learned.model or fit_disturbances(experiments, learned.estimate.graph)
