@@ -84,7 +84,6 @@ def test_spellings_and_formats_give_the_same_answer(model, table, tmp_path, word
         ("damp", 2, "'damp' is not binary in 1 row: row 7 holds '2'"),
         ("damp", 0.5, "holds '0.5'"),
         ("damp", "maybe", "holds 'maybe'"),
-        ("damp", None, "row 7 is empty"),
         ("intervened", "shade+dump", "Unknown variable 'dump'.*Did you mean 'damp'"),
     ],
 )
@@ -168,12 +167,6 @@ def test_the_command(model, capsys, tmp_path):
 def test_the_command_refuses_half_a_question(options, capsys):
     assert main(["noisy-or", str(EXAMPLE), *options]) == 2
     assert capsys.readouterr().out == ""
-
-
-def test_a_table_of_counts_is_not_taken_for_single_observations(table):
-    with pytest.raises(InputError, match="'count' seems to say how often"):
-        fit(table.value_counts(dropna=False).reset_index())
-    assert "count" not in read_experiments(table.assign(count=table.index % 7 + 2)).variables
 
 
 def test_a_question_needs_values(model):

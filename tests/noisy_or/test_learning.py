@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 from hiddencause.errors import InputError
 from hiddencause.noisy_or import fit
+from hiddencause.noisy_or.covering import sufficient_design
 from hiddencause.noisy_or.learning import METHODS
 from hiddencause.noisy_or.model import Graph
-from hiddencause.noisy_or.planning import sufficient_design
 from hiddencause.noisy_or.simulation import (
     HiddenCauses,
     InteractiveOr,

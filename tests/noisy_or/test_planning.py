@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from hiddencause.cli import main
 from hiddencause.errors import InputError
 from hiddencause.noisy_or import fit, plan, plan_after
-from hiddencause.noisy_or.planning import further_experiments, sufficient_design
+from hiddencause.noisy_or.covering import further_experiments, sufficient_design
 
 quickly = settings(max_examples=60, deadline=None, derandomize=True)
 
@@ -54,16 +54,21 @@ def test_further_experiments_close_every_gap(size, share, at_once, seed):
 
 def test_a_missing_pair_is_named_with_its_remedy():
     table = coin_flips("A+B", "B", "C")
-    with pytest.raises(InputError, match="none randomises A while leaving B alone.*only A"):
-        fit(table)
+    model = fit(table)
+    assert model.open_pairs == [("A", "B")]
+    assert "A -> B\nTo settle them:\n  only observe\n  randomise A" in str(model)
     assert plan_after(table) == [[], ["A"]]
 
 
-def test_a_constant_intervention_covers_nothing():
+def test_a_constant_intervention_needs_controls():
     table = coin_flips("", "A", "B", "C")
     table.loc[table["intervened"] == "A", "A"] = 1
-    with pytest.raises(InputError, match="none randomises A .* must take both values"):
-        fit(table)
+    assert not fit(table).open_pairs
+    uncontrolled = table[table["intervened"] != ""]
+    assert fit(uncontrolled).open_pairs == [("A", "B"), ("A", "C")]
+    assert plan_after(uncontrolled) == [[]]
+    with pytest.raises(InputError, match="needs controls"):
+        fit(table[table["intervened"] == "A"])
 
 
 def test_two_variables_set_by_one_coin_cover_nothing():
@@ -85,3 +90,19 @@ def test_the_command(capsys, tmp_path):
     coin_flips("", "A", "B").to_csv(tmp_path / "done.csv", index=False)
     assert main(["plan", "--after", str(tmp_path / "done.csv"), "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["experiments"] == [["C"]]
+
+
+def test_knowledge_shortens_a_plan(capsys, caplog):
+    assert plan("abcd", tiers=[["a"], ["b"], ["c"], ["d"]], exogenous="a") == [[], ["b"], ["c"]]
+    assert plan("abc", 1, cannot_set="b") == [[], ["a"], ["c"]]
+    assert "Links out of 'b' may stay open" in caplog.text
+    line = "plan sex a b death --exogenous sex --outcomes death --knock-out"
+    assert main(line.split()) == 0
+    assert capsys.readouterr().out == "1. only observe\n2. knock out a\n3. knock out b\n"
+
+
+def test_a_table_of_knock_outs_gets_more_of_them():
+    table = coin_flips("", "A")
+    table.loc[table["intervened"] == "A", "A"] = 0
+    further = plan_after(table, outcomes="C")
+    assert (further, further.knock_out) == ([["B"]], True)
