@@ -1,7 +1,7 @@
 # data set → method → answer → scores → figure → report. docs/suite.md explains the settings.
 from snakemake.utils import min_version
 
-min_version("9.0")
+min_version("9.14")
 
 
 include: "workflow/rules/common.smk"

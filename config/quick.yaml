@@ -7,7 +7,8 @@ method_settings:
   dcd: {max_variables: 12, params: {restarts: 1}}
   fci: {max_variables: 12}
   rlcd: {max_variables: 10}
-  lrps-ges: {max_variables: 30}
+  lrps-ges: {max_variables: 70}
+  rcd: {max_variables_on: {five-point: 12, yes-no: 12, many-zeros: 12, counts: 12, varied: 12}}
   ggsl: {max_variables: 12}
   notears: {max_variables: 12}
   cdhc-ggsl: {max_variables: 12}

@@ -1,10 +1,13 @@
 """Where the nodes of a picture go: near their neighbours, on a grid so that no two overlap."""
 
+import networkx as nx
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 from scipy.sparse.csgraph import shortest_path
+from scipy.spatial.distance import cosine, pdist, squareform
 
 _CELLS_PER_NODE = 2.5
+_STARTS = 6
 
 
 def grid_shape(nodes: int, cell_aspect: float) -> tuple[int, int]:
@@ -31,21 +34,18 @@ def place(lengths: np.ndarray, cell_aspect: float) -> np.ndarray:
 
 
 def _unfold(lengths: np.ndarray) -> np.ndarray:
-    """Stress majorisation: distances on the page follow distances in the graph."""
+    """Kamada and Kawai's layout: distances on the page follow distances in the graph."""
+    if len(lengths) < 2:
+        return np.zeros((len(lengths), 2))
     wanted = shortest_path(lengths, directed=False)
     apart = np.isinf(wanted)
+    # Left to networkx, unconnected parts would lie so far apart that each shrinks to a dot.
     wanted[apart] = 0.6 * wanted[~apart].max() + 1
-    weights = np.divide(1, wanted**2, out=np.zeros_like(wanted), where=wanted > 0)
-    solve = np.linalg.pinv(np.diag(weights.sum(axis=1)) - weights)
-
-    def settle(points: np.ndarray) -> tuple[float, np.ndarray]:
-        for _ in range(150):
-            actual = np.linalg.norm(points[:, None] - points, axis=2)
-            pull = weights * wanted / np.maximum(actual, 1e-9)
-            points = solve @ (np.diag(pull.sum(axis=1)) - pull) @ points
-        return float((weights * (actual - wanted) ** 2).sum()), points
-
-    starts = np.random.default_rng(0).normal(size=(6, len(wanted), 2))
-    points = min(map(settle, starts), key=lambda settled: settled[0])[1]
+    distances = {node: dict(enumerate(row)) for node, row in enumerate(wanted)}
+    graph = nx.empty_graph(len(wanted))
+    starts = (nx.random_layout(graph, seed=seed) for seed in range(_STARTS))
+    layouts = (np.array([*nx.kamada_kawai_layout(graph, distances, at).values()]) for at in starts)
+    # networkx rescales each layout, so the best is the one whose distances point the wanted way.
+    points = min(layouts, key=lambda each: cosine(pdist(each), squareform(wanted, checks=False)))
     # Turn the longest axis across the page.
     return points @ np.linalg.eigh(points.T @ points)[1][:, ::-1]

@@ -4,7 +4,6 @@ import sys
 from contextlib import redirect_stdout
 from inspect import signature
 from typing import Any
-from unittest.mock import patch
 
 import networkx as nx
 import numpy as np
@@ -50,9 +49,9 @@ def _oriented(
     learner: str, settings: dict[str, Any], table: pd.DataFrame, skeleton: nx.Graph
 ) -> nx.DiGraph:
     if learner == "CGNN":
-        # Its search calls this function by a name that networkx has dropped.
-        with patch.object(nx, "adj_matrix", nx.adjacency_matrix, create=True):
-            return _build(cdt.causality.graph.CGNN, settings).predict(table, skeleton)
+        # The pinned cdt calls this function by a name that networkx has dropped.
+        nx.adj_matrix = nx.adjacency_matrix
+        return _build(cdt.causality.graph.CGNN, settings).predict(table, skeleton)
     model = _ANM if learner == "ANM" else getattr(cdt.causality.pairwise, learner)
     return _build(model, settings).orient_graph(table, skeleton)
 

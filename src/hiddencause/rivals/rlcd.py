@@ -1,7 +1,8 @@
 """RLCD (Dong and others 2024), which finds hidden variables by rank tests, from causal-learn."""
 
 import os
-from unittest.mock import patch
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import pandas as pd
 from causallearn.search.HiddenCausal.RLCD import RLCD
@@ -12,6 +13,8 @@ from hiddencause.rivals.inputs import check_between, standard_scores
 from hiddencause.rivals.marks import network_of_marks
 from hiddencause.rivals.ranking import with_normal_scores
 
+_CORES = "LOKY_MAX_CPU_COUNT"
+
 
 @with_normal_scores(default=True)
 def discover(table: pd.DataFrame, seed: int, alpha: float = 0.01, max_rank: int = 3) -> Network:
@@ -20,8 +23,7 @@ def discover(table: pd.DataFrame, seed: int, alpha: float = 0.01, max_rank: int 
     values, names = standard_scores(table), list(table)
     levels = dict.fromkeys(range(max_rank + 1), alpha)
     try:
-        # It asks joblib for every core; told of one, joblib starts no process.
-        with patch.dict(os.environ, LOKY_MAX_CPU_COUNT="1"):
+        with _one_core():
             found = RLCD(values, alpha_dict=levels, maxk=max_rank)
     except (ValueError, ZeroDivisionError) as error:
         raise InputError(
@@ -29,3 +31,16 @@ def discover(table: pd.DataFrame, seed: int, alpha: float = 0.01, max_rank: int 
         ) from error
     latent = range(len(names), len(found.G.graph))
     return network_of_marks([*names, *map(str, latent)], found.G.graph, latent)
+
+
+@contextmanager
+def _one_core() -> Iterator[None]:
+    """RLCD asks joblib for every core; told of one, joblib starts no process."""
+    usual = os.environ.get(_CORES)
+    os.environ[_CORES] = "1"
+    try:
+        yield
+    finally:
+        del os.environ[_CORES]
+        if usual is not None:
+            os.environ[_CORES] = usual
