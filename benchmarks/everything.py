@@ -196,7 +196,7 @@ def table_reader(file: str, scale: int) -> Timings:
 
 def experiments_reader(scale: int) -> Timings:
     file = experiments_file(1000 * scale)
-    ours, theirs = partial(read_experiments, file, None), partial(pd.read_csv, file)
+    ours, theirs = partial(read_experiments, file), partial(pd.read_csv, file)
     yield Timing("Python", "pandas", seconds(ours), seconds(theirs))
 
 

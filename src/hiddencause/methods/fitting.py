@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from hiddencause.errors import InputError
-from hiddencause.methods.anonymous import completed, in_canonical_order, neutral, real_names
+from hiddencause.methods.anonymous import in_canonical_order, neutral, real_names
 from hiddencause.methods.registry import Method
 from hiddencause.network import Confounder, Edge, Network
 from hiddencause.tables.limits import fewest_rows
@@ -51,7 +51,9 @@ def fit(method: Method, table: pd.DataFrame, seed: int, params: Mapping[str, Any
             f"and the table has {rows:,}. Keep fewer columns, or use the method cdhc."
         )
     try:
-        if method.accepts_gaps:
+        if any(cells.hasnans for _, cells in table.items()):
+            network = _fit_with_gaps(method, table, seed, params)
+        elif method.accepts_gaps:
             network = method.load()(table, seed, **params)
         else:
             network = _fit_anonymously(method, table, seed, params)
@@ -63,10 +65,39 @@ def fit(method: Method, table: pd.DataFrame, seed: int, params: Mapping[str, Any
     return _in_order(network, list(table.columns))
 
 
+def _fit_with_gaps(
+    method: Method, table: pd.DataFrame, seed: int, params: Mapping[str, Any]
+) -> Network:
+    """Filled cells must not count as evidence, nor a very gappy column weaken the others."""
+    # Few tables have gaps, and this import brings numba.
+    from hiddencause.tables.gaps import complete, condensed, very_gappy
+
+    def answer(part: pd.DataFrame) -> Network:
+        if method.accepts_gaps:
+            return method.load()(part, seed, **params)
+        filled = complete(part.to_numpy())[0]
+        short = condensed(filled, part.isna().to_numpy())
+        network = _fit_anonymously(method, pd.DataFrame(short, columns=part.columns), seed, params)
+        if network.hidden_values is None or len(short) == len(filled):
+            return network
+        # A rival's hidden values are linear in the row, so they carry over to the real rows.
+        means, deviations, values = short.mean(axis=0), short.std(axis=0), network.hidden_values
+        weights = np.linalg.lstsq((short - means) / deviations, values)[0]
+        values = (filled - means) / deviations @ weights + values.mean(axis=0)
+        return replace(network, hidden_values=values)
+
+    gappy = very_gappy(table.to_numpy())
+    if not gappy.any():
+        return answer(table)
+    from hiddencause.methods.gappy_columns import merged
+
+    return merged(answer(table.loc[:, ~gappy]), answer(table))
+
+
 def _fit_anonymously(
     method: Method, table: pd.DataFrame, seed: int, params: Mapping[str, Any]
 ) -> Network:
-    table = in_canonical_order(completed(table))
+    table = in_canonical_order(table)
     names = real_names(list(table.columns))
     try:
         return method.load()(neutral(table), seed, **params).renamed(names)

@@ -71,6 +71,13 @@ def without_number_codes(table: pd.DataFrame, codes: Codes | None) -> pd.DataFra
     return table
 
 
+def without_likely_codes(values: np.ndarray, samples: np.ndarray) -> np.ndarray:
+    """Gaps in place of the usual codes that are the lowest or highest of the `samples`' values."""
+    ends = np.array([np.fmin.reduce(values[samples]), np.fmax.reduce(values[samples])])
+    ends[~np.isin(ends, list(_USUAL))] = np.nan
+    return np.where(((values == ends[0]) | (values == ends[1])) & samples[:, None], np.nan, values)
+
+
 def _value(code: Any) -> float | None:
     return to_number(code, ",") if "," in str(code) else to_number(code, ".")
 
@@ -112,58 +119,66 @@ def refuse_codes(table: pd.DataFrame, codes: Codes | None, ignored: Collection[s
 
 def _find(columns: dict[str, np.ndarray]) -> dict[str, dict[int, int]]:
     """For each column with codes, how many cells hold each."""
-    found: dict[str, dict[int, int]] = {}
-    doubtful: dict[str, dict[int, int]] = {}
-    from_minus_one: dict[str, np.ndarray] = {}
-    strays = 0
+    tallies = {}
     for name, column in columns.items():
         ends = {np.fmin.reduce(column), np.fmax.reduce(column)}
-        if not all(end.is_integer() for end in ends) and ends.isdisjoint(_USUAL):
-            continue
-        tally = pd.Series(column).value_counts().sort_index()
-        values, counts = tally.index.to_numpy(), tally.to_numpy()
-        scale = _short_scale(values, counts)
-        if scale is None:
-            found[name] = _heaps_at_the_ends(values, counts)
-        else:
-            apart = {
-                int(value): int(count)
-                for value, count in zip(values[~scale], counts[~scale], strict=True)
-            }
-            if not apart.keys() <= _USUAL:
-                strays += sum(apart.values())
-            elif any(code in _BLATANT and abs(code) > 2 * scale.sum() - 2 for code in apart):
-                found[name] = apart
-            elif apart:
-                doubtful[name] = apart
-        if len(values) > 4 and values[0] <= -1 and values[-1] >= 3 and not (values % 1).any():
-            from_minus_one[name] = np.array([tally.get(each, 0) for each in (-2, -1, 0)])
-
-    # Small counts have stray values too, but no more often of 9 than of 8 or 10.
-    cells = Counter[int]()
-    for apart in doubtful.values():
-        cells.update(apart)
-    heaps = {code for code, count in cells.items() if count >= _HEAP * (1 + strays)}
-    # 7 is also every day of the week, so alone it must be shared by several columns.
-    shared = Counter(code for apart in doubtful.values() for code in apart)
-    heaps = {code for code in heaps if code not in (7, 8) or shared[code] >= _HEAP}
-    found |= {name: apart for name, apart in doubtful.items() if heaps & apart.keys()}
-
-    # -1 touches a scale that starts at 0. A signed amount would thin out below it, not stop.
-    below, at, zero = sum(from_minus_one.values(), np.zeros(3))
-    floors = [
-        name
-        for name, tally in from_minus_one.items()
-        if tally[1] and np.nanmin(columns[name]) == -1
-    ]
-    if len(floors) >= _HEAP and not below and at >= max(20, zero / 4):
-        for name in floors:
-            found[name] = {**found.get(name, {}), -1: int(from_minus_one[name][1])}
+        if all(end.is_integer() for end in ends) or not ends.isdisjoint(_USUAL):
+            tallies[name] = pd.Series(column).value_counts().sort_index()
+    scales = {name: _short_scale(tally) for name, tally in tallies.items()}
+    found = {name: _heaps_at_the_ends(tallies[name]) for name in scales if scales[name] is None}
+    found |= _beside_scales(tallies, scales)
+    for name in _stopping_at_minus_one(tallies):
+        found[name] = {**found.get(name, {}), -1: int(tallies[name][-1.0])}
     return {name: found[name] for name in columns if found.get(name)}
 
 
-def _short_scale(values: np.ndarray, counts: np.ndarray) -> np.ndarray | None:
+def _beside_scales(
+    tallies: dict[str, pd.Series], scales: dict[str, np.ndarray | None]
+) -> dict[str, dict[int, int]]:
+    """Values apart from a short scale. Those near it need other columns to bear them out."""
+    found, doubtful, strays = {}, {}, 0
+    for name, tally in tallies.items():
+        if (scale := scales[name]) is None or scale.all():
+            continue
+        answers = tally[scale]
+        apart = {int(value): int(count) for value, count in tally[~scale].items()}
+        low, high = answers.index[[0, -1]]
+        is_far = any(code in _BLATANT and abs(code) > 2 * (high - low) for code in apart)
+        # A scale ends abruptly, where the tail of an amount thins out and then skips a value.
+        last = answers.iloc[-1 if max(apart) > high else 0]
+        is_tail = last <= max(2, answers.sum() / 50) and max(apart.values()) < _HEAP
+        if apart.keys() <= _USUAL and is_far:
+            found[name] = apart
+        elif apart.keys() <= _USUAL and (low >= 0 or low == -high) and not is_tail:
+            doubtful[name] = apart
+        elif not (is_tail and apart.keys() <= _USUAL):
+            strays += sum(apart.values())
+    cells = sum(map(Counter, doubtful.values()), Counter[int]())
+    shared = Counter(code for apart in doubtful.values() for code in apart)
+    heaps = {code for code, count in cells.items() if count >= (_HEAP + 1) * (1 + strays)}
+    # 7 is also every day of the week, so alone it must be shared by several columns.
+    heaps = {code for code in heaps if code not in (7, 8) or shared[code] >= _HEAP}
+    return found | {name: apart for name, apart in doubtful.items() if heaps & apart.keys()}
+
+
+def _stopping_at_minus_one(tallies: dict[str, pd.Series]) -> list[str]:
+    """-1 touches a scale that starts at 0. A signed amount would thin out below it, not stop."""
+    signed = {
+        name: tally
+        for name, tally in tallies.items()
+        if len(tally) > 4 and tally.index[0] < 0 and tally.index[-1] >= 3
+        if not (tally.index % 1).any()
+    }
+    below, at, zero = (
+        sum(each.get(value, 0) for each in signed.values()) for value in (-2.0, -1.0, 0.0)
+    )
+    floors = [name for name, tally in signed.items() if tally.index[0] == -1]
+    return floors if len(floors) >= _HEAP and not below and at >= max(20, zero / 4) else []
+
+
+def _short_scale(tally: pd.Series) -> np.ndarray | None:
     """Which of the distinct values are a run such as 1 to 5, if the column is such a scale."""
+    values, counts = tally.index.to_numpy(), tally.to_numpy()
     if len(values) > 2 * _LONGEST_SCALE or (values % 1).any():
         return None
     runs = np.concatenate([[0], np.cumsum(np.diff(values) > 1)])
@@ -177,14 +192,15 @@ def _short_scale(values: np.ndarray, counts: np.ndarray) -> np.ndarray | None:
     return scale
 
 
-def _heaps_at_the_ends(values: np.ndarray, counts: np.ndarray) -> dict[int, int]:
+def _heaps_at_the_ends(tally: pd.Series) -> dict[int, int]:
     """Codes beside ages or amounts: further from the next value than that is from several more."""
+    values, counts = tally.index.to_numpy(), tally.to_numpy()
     found: dict[int, int] = {}
-    for ordered, tally in ((values, counts), (values[::-1], counts[::-1])):
+    for ordered, sizes in ((values, counts), (values[::-1], counts[::-1])):
         usual = next((at for at, value in enumerate(ordered[:6]) if value not in _USUAL), 6)
         for depth in range(min(usual, len(ordered) - 2), 0, -1):
             rest, gap = ordered[depth:], abs(ordered[depth] - ordered[depth - 1])
-            codes = {int(code): int(n) for code, n in zip(ordered[:depth], tally, strict=False)}
+            codes = {int(code): int(n) for code, n in zip(ordered[:depth], sizes, strict=False)}
             is_far = gap > 3 * np.ptp(rest) and any(
                 c in _BLATANT and c not in (-9, 99) for c in codes
             )

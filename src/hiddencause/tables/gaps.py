@@ -1,51 +1,27 @@
-"""Missing values, by Gaussian EM (Dempster, Laird and Rubin 1977).
-
-All of it happens in whitened coordinates, where a row is a vector of independent standard normal
-shocks and each gap leaves that vector free along one direction. Conditioning is then a
-projection, and stays accurate when the covariance is too near singular to invert.
-"""
-
-from collections.abc import Iterator
-from dataclasses import dataclass
+"""Missing values, by Gaussian EM (Dempster, Laird and Rubin 1977)."""
 
 import numpy as np
 
 from hiddencause.errors import InputError
-from hiddencause.numerics.compiled import reordered_kernel
+from hiddencause.tables.chained import chained_draws
 from hiddencause.tables.column_order import column_order, standard_scores
+from hiddencause.tables.conditioning import BLOCK_NUMBERS, Block, Gaussian, condition, regressed
 
-#: Gaps times columns squared, which is the work of one iteration.
+#: The work of one iteration: gaps times columns squared if the table is nearly singular, and
+#: otherwise about ten times the cubes of the rows' gaps if that is less.
 MAX_WORK = 2e11
-_BLOCK_NUMBERS = 4_000_000
-#: EM stops when a step is this share of the covariance's sampling error.
-_TOLERANCE = 0.02
+#: EM stops when a step is this share of the covariance's sampling error. In a large table the last
+#: steps take most of the time, and change no finding.
+_TOLERANCE, _COARSEST_TOLERANCE = 0.02, 0.2
+#: Rows times columns squared, beyond which the effort falls in proportion.
+_LARGE = 1e8
+_MOST_NUDGES = 25
+#: From so many columns on, a table with fewer rows is filled better by sparse regressions.
+_WIDE = 100
+#: A very gappy column has less than this share of the values of a well-measured one.
+_GAPPY = 0.85
 # Priors, as a number of imagined rows with independent columns. The first only prevents overflow.
 _NO_PRIOR, _WEAK_PRIOR = 1e-22, 0.5
-
-
-@dataclass(frozen=True)
-class _Gaussian:
-    mean: np.ndarray
-    #: rootᵀ·root is the covariance.
-    root: np.ndarray
-    #: The inverse of the root, which turns centred rows into shocks.
-    whitener: np.ndarray
-
-
-@dataclass(frozen=True)
-class _Block:
-    """Some rows, given their observed cells."""
-
-    rows: slice
-    #: The expected shocks of each row.
-    shocks: np.ndarray
-    #: One for each gap, orthonormal within a row; the shocks are standard normal along them.
-    directions: np.ndarray
-    #: The row of each direction, ascending.
-    owners: np.ndarray
-
-    def expected_scatter(self) -> np.ndarray:
-        return self.shocks.T @ self.shocks + self.directions.T @ self.directions
 
 
 def complete(values: np.ndarray) -> tuple[np.ndarray, int]:
@@ -57,11 +33,8 @@ def complete(values: np.ndarray) -> tuple[np.ndarray, int]:
     missing = np.isnan(values)
     if not missing.any():
         return values, len(values)
-    if int(missing.sum()) * values.shape[1] ** 2 > MAX_WORK:
-        raise InputError(
-            f"{missing.sum():,} missing values among {values.shape[1]:,} columns are too many to "
-            "estimate. Keep fewer columns, starting with the most complete."
-        )
+    if 10 * (missing.sum(axis=1) ** 3.0).sum() > MAX_WORK:
+        _refuse_too_many(values)
     if not (np.nanmax(values, axis=0) > np.nanmin(values, axis=0)).all():
         raise InputError("A column with missing values needs at least two different values.")
 
@@ -75,10 +48,13 @@ def complete(values: np.ndarray) -> tuple[np.ndarray, int]:
     rows = np.argsort(np.nan_to_num(scores) @ random.standard_normal(len(columns)))
     scores = scores[rows]
 
-    model = _estimate(scores)
-    for block in _condition(scores, model):
-        if len(block.owners):
-            scores[block.rows] = _draw(block, random) @ model.root + model.mean
+    if len(columns) >= max(len(rows), _WIDE):
+        scores = chained_draws(scores, random)
+    else:
+        model = _estimate(scores)
+        for block in condition(scores, model):
+            if block.gaps:
+                scores[block.rows] = _draw(block, random, _effort(scores)) @ model.root + model.mean
 
     filled = values.copy(order="K")
     for at, column in enumerate(columns):
@@ -87,9 +63,42 @@ def complete(values: np.ndarray) -> tuple[np.ndarray, int]:
     return filled, _effective_rows(missing)
 
 
+def condensed(filled: np.ndarray, missing: np.ndarray) -> np.ndarray:
+    """A table with the moments of the filled one, and only as many rows as that is worth.
+
+    A method that takes every cell as observed is then as sure as it should be.
+    """
+    rows, size = filled.shape
+    # With few rows to spare, a regression on all the other columns would be mostly noise.
+    count = rows if not missing.any() else max(_effective_rows(missing), min(rows, size + 10))
+    if count >= rows:
+        return filled
+    random, columns = np.random.default_rng(0), column_order(filled)
+    scores = standard_scores(filled[:, columns])
+    # The choice must not depend on the order of the rows, or on the signs of the columns.
+    lots = np.argsort(np.argsort((scores**2).sum(axis=1)))
+    chosen = np.argsort(missing.sum(axis=1) + random.random(lots.shape)[lots])[:count]
+    # The nearest table to those rows that has the covariance of all (orthogonal Procrustes).
+    root = np.linalg.qr(scores, mode="r") * np.sqrt((count - 1) / (rows - 1))
+    centred = scores[chosen] - scores[chosen].mean(axis=0)
+    basis = np.linalg.qr(np.column_stack([np.ones(count), centred]))[0][:, 1:]
+    left, _, right = np.linalg.svd(basis.T @ centred @ root.T)
+    table = np.empty((count, size))
+    table[:, columns] = basis @ left @ right @ root
+    return table * filled.std(axis=0) + filled.mean(axis=0)
+
+
+def very_gappy(values: np.ndarray) -> np.ndarray:
+    """Which columns have so few values that they alone would set the effective rows."""
+    seen = len(values) - np.isnan(values).sum(axis=0)
+    usual = np.quantile(seen, 0.75, method="lower")
+    by_chance = 2 * np.sqrt(usual * (1 - usual / len(values)))
+    return seen < _GAPPY * usual - by_chance
+
+
 def shared_rows(missing: np.ndarray) -> np.ndarray:
     """For each pair of columns, the number of rows that have both."""
-    blocks = np.array_split(~missing, missing.size // _BLOCK_NUMBERS + 1)
+    blocks = np.array_split(~missing, missing.size // BLOCK_NUMBERS + 1)
     return np.sum([block.T.astype(float) @ block.astype(float) for block in blocks], axis=0)
 
 
@@ -99,7 +108,20 @@ def _effective_rows(missing: np.ndarray) -> int:
     return max(2, int(1 / variances.mean(axis=0).max()))
 
 
-def _estimate(scores: np.ndarray) -> _Gaussian:
+def _refuse_too_many(values: np.ndarray) -> None:
+    gaps, size = int(np.isnan(values).sum()), values.shape[1]
+    if gaps * size**2 > MAX_WORK:
+        raise InputError(
+            f"{gaps:,} missing values among {size:,} columns are too many to estimate. "
+            "Keep fewer columns, starting with the most complete."
+        )
+
+
+def _effort(scores: np.ndarray) -> float:
+    return min(1, _LARGE / (scores.size * scores.shape[1]))
+
+
+def _estimate(scores: np.ndarray) -> Gaussian:
     """Maximum likelihood, unless too few rows let it drift towards a singular covariance."""
     if len(scores) > 2 * scores.shape[1]:
         model, settled = _expectation_maximisation(scores, _NO_PRIOR, iterations=200)
@@ -110,90 +132,67 @@ def _estimate(scores: np.ndarray) -> _Gaussian:
 
 def _expectation_maximisation(
     scores: np.ndarray, prior: float, iterations: int
-) -> tuple[_Gaussian, bool]:
+) -> tuple[Gaussian, bool]:
     rows, size = scores.shape
-    model = _Gaussian(np.zeros(size), np.eye(size), np.eye(size))
+    model = Gaussian(np.zeros(size), np.eye(size))
+    tolerance = min(_TOLERANCE / _effort(scores), _COARSEST_TOLERANCE)
     for _ in range(iterations):
-        shift, scatter = np.zeros(size), prior * model.whitener.T @ model.whitener
-        for block in _condition(scores, model):
-            shift += block.shocks.sum(axis=0) / rows
-            scatter += block.expected_scatter()
-        # The new covariance in the old whitened coordinates, so the identity once EM has settled.
-        change = (scatter - rows * np.outer(shift, shift)) / (rows + prior)
-        root = np.linalg.cholesky(change + 1e-12 * np.eye(size), upper=True) @ model.root
-        model = _Gaussian(model.mean + shift @ model.root, root, np.linalg.inv(root))
-        if np.linalg.norm(change - np.eye(size)) < _TOLERANCE * size / np.sqrt(rows):
+        step = _whitened_step if model.is_nearly_singular else _plain_step
+        earlier, model = model, step(scores, model, prior)
+        # The new covariance in the old whitened coordinates is the identity once EM has settled.
+        change = model.root @ earlier.whitener
+        if np.linalg.norm(change.T @ change - np.eye(size)) < tolerance * size / np.sqrt(rows):
             return model, True
     return model, False
 
 
-def _condition(scores: np.ndarray, model: _Gaussian) -> Iterator[_Block]:
-    """The E step, a block of rows at a time."""
+def _plain_step(scores: np.ndarray, model: Gaussian, prior: float) -> Gaussian:
     rows, size = scores.shape
-    blocks = (rows + np.isnan(scores).sum()) * size // _BLOCK_NUMBERS + 1
-    step = int(np.ceil(rows / blocks))
-    for start in range(0, rows, step):
-        centred = scores[start : start + step] - model.mean
-        owners, columns = np.divmod(np.flatnonzero(np.isnan(centred)), size)
-        centred[owners, columns] = 0
-        shocks, directions = centred @ model.whitener, model.whitener[columns]
-        _project(shocks, directions, owners)
-        yield _Block(slice(start, start + step), shocks, directions, owners)
+    shift, scatter = np.zeros(size), prior * np.eye(size)
+    for block in regressed(scores, model):
+        shift += block.expected.sum(axis=0) / rows
+        scatter += block.expected.T @ block.expected + block.doubt
+    return Gaussian(model.mean + shift, _root(scatter, shift, rows, prior))
 
 
-@reordered_kernel
-def _project(shocks: np.ndarray, directions: np.ndarray, owners: np.ndarray) -> None:
-    """Make each row's directions orthonormal, and take them out of its shocks."""
-    first = 0
-    for gap in range(len(owners)):
-        if owners[gap] != owners[first]:
-            first = gap
-        # Nearly parallel directions need a second pass of Gram-Schmidt.
-        for _ in range(2):
-            for earlier in range(first, gap):
-                _remove(directions, gap, directions, earlier)
-        length = np.sqrt(_dot(directions, gap, directions, gap))
-        for at in range(directions.shape[1]):
-            directions[gap, at] /= length
-        _remove(shocks, owners[gap], directions, gap)
+def _whitened_step(scores: np.ndarray, model: Gaussian, prior: float) -> Gaussian:
+    """The same step in whitened coordinates, where the small variances keep their digits."""
+    _refuse_too_many(scores)
+    rows, size = scores.shape
+    shift, scatter = np.zeros(size), prior * model.whitener.T @ model.whitener
+    for block in condition(scores, model):
+        shift += block.shocks.sum(axis=0) / rows
+        scatter += block.expected_scatter()
+    return Gaussian(
+        model.mean + shift @ model.root, _root(scatter, shift, rows, prior) @ model.root
+    )
 
 
-@reordered_kernel
-def _remove(vectors: np.ndarray, row: int, directions: np.ndarray, gap: int) -> None:
-    overlap = _dot(vectors, row, directions, gap)
-    for at in range(vectors.shape[1]):
-        vectors[row, at] -= overlap * directions[gap, at]
+def _root(scatter: np.ndarray, shift: np.ndarray, rows: int, prior: float) -> np.ndarray:
+    covariance = (scatter - rows * np.outer(shift, shift)) / (rows + prior)
+    return np.linalg.cholesky(covariance + 1e-12 * np.eye(len(shift)), upper=True)
 
 
-@reordered_kernel
-def _dot(vectors: np.ndarray, row: int, directions: np.ndarray, gap: int) -> float:
-    total = 0.0
-    for at in range(vectors.shape[1]):
-        total += vectors[row, at] * directions[gap, at]
-    return total
-
-
-def _draw(block: _Block, random: np.random.Generator) -> np.ndarray:
+def _draw(block: Block, random: np.random.Generator, effort: float) -> np.ndarray:
     """Draw the free shocks, then nudge them until the block has its expected moments.
 
     Expected values alone would make the columns look more tightly related than they are, and
     a plain draw would add noise of its own.
     """
     from scipy.optimize import minimize
-    from scipy.sparse import csr_array
 
-    rows, gaps = len(block.shocks), len(block.owners)
-    scatter, total = block.expected_scatter(), block.shocks.sum(axis=0)
+    rows, scatter, total = len(block.shocks), block.expected_scatter(), block.shocks.sum(axis=0)
 
-    def moved(amounts: np.ndarray) -> np.ndarray:
-        spread = csr_array((amounts, (block.owners, np.arange(gaps))), shape=(rows, gaps))
-        return block.shocks + spread @ block.directions
+    # The optimiser's first step has length 1, and should move each gap by part of its doubt.
+    unit = 0.3 * np.sqrt(block.gaps)
 
     def mismatch(amounts: np.ndarray) -> tuple[float, np.ndarray]:
-        shocks = moved(amounts)
+        shocks = block.moved(unit * amounts)
         excess, drift = shocks.T @ shocks - scatter, shocks.sum(axis=0) - total
-        slopes = np.einsum("ij,ij->i", (shocks @ excess + drift)[block.owners], block.directions)
+        slopes = unit * block.along_directions(shocks @ excess + drift)
         return ((excess**2).sum() / 4 + drift @ drift / 2) / rows, slopes / rows
 
-    start, options = random.standard_normal(gaps), {"maxiter": 25, "ftol": 1e-3}
-    return moved(minimize(mismatch, start, jac=True, method="L-BFGS-B", options=options).x)
+    start = random.standard_normal(block.gaps) / unit
+    options = {"maxiter": max(2, int(_MOST_NUDGES * effort)), "ftol": 1e-3}
+    nudged = minimize(mismatch, start, jac=True, method="L-BFGS-B", options=options).x
+    return block.moved(unit * nudged)

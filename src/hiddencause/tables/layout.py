@@ -160,7 +160,7 @@ def _find_header(
         high += 1
     # Survey tools put the names first, and below them the questions and their own codes.
     main = max(range(low, high + 1), key=lambda row: (*merit(row), -row))
-    names, used = names_from(head[low : high + 1], main - low, numeric)
+    names, used = names_from(head[low : high + 1], main - low)
     # pandas writes the name of its index on a line of its own.
     if high > main and filled(head[high]) == names[:1]:
         used = sorted({*used, high - low})

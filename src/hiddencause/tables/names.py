@@ -51,24 +51,22 @@ def joined(rows: Sequence[Row]) -> list[str]:
     return names
 
 
-def names_from(rows: Sequence[Row], main: int, numeric: np.ndarray) -> tuple[list[str], list[int]]:
+def names_from(rows: Sequence[Row], main: int) -> tuple[list[str], list[int]]:
     """The names in the `main` row, and the rows used: others help only where it falls short."""
     names = [as_name(cell) for cell in rows[main]]
     helpers = [at for at, row in enumerate(rows) if at == main or not are_units(row)]
-    padded = names + [""] * (len(numeric) - len(names))
+    padded = names + [""] * (max(map(len, rows)) - len(names))
     repeats = len(set(filled(names))) < len(filled(names))
     merged = any(
-        numeric[at] and padded[at - 1] and not padded[at] and filled(row[at : at + 1])
-        for row in (rows[level] for level in helpers if level > main)
+        not padded[at] and filled(rows[level][at : at + 1])
+        for level in helpers
         for at in range(1, len(padded))
     )
     if len(helpers) > 1 and (repeats or merged):
         return joined([rows[at] for at in helpers]), helpers
-    # A cell that is merged downwards names its column from another row.
+    # The heading of the labels may stand in another row.
     for level in helpers:
-        for at, name in enumerate(map(as_name, rows[level][: len(names)])):
-            if not names[at] and name not in names:
-                names[at] = name
+        names[:1] = filled(names[:1]) or filled(rows[level][:1]) or [""]
     return names, [main]
 
 

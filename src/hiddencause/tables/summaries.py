@@ -14,6 +14,7 @@ from math import comb, log
 import numpy as np
 import pandas as pd
 
+from hiddencause.tables.codes import without_likely_codes
 from hiddencause.tables.labels import is_summary_word, patterns_of_samples, spelling_pattern
 from hiddencause.tables.names import as_name
 from hiddencause.tables.phrases import counted, listed
@@ -26,6 +27,8 @@ logger = logging.getLogger(__name__)
 #: The most rows of summaries at either end.
 _DEEPEST = 25
 _FEWEST_ROWS = 5
+#: Whole numbers within so short a range agree by chance all the time.
+_SHORT_SCALE = 10
 #: Only some columns are examined: at most so many, and fewer if they are long.
 _COLUMNS, _CELLS = 24, 2_000_000
 #: Beyond this, a rough look at the ends decides whether each depth is worth trying.
@@ -42,7 +45,7 @@ def without_summaries(table: pd.DataFrame, decimal: str, names: pd.Index | None)
     if len(table) <= _FEWEST_ROWS:
         return table
     is_named = names is not None and names.nlevels == 1 and names.dtype.kind == "O"
-    labels = pd.Series(names) if is_named else _labels(table)
+    labels = pd.Series(names).iloc[table.index] if is_named else _labels(table)
     is_counter = labels.dtype.kind in "iuf"
     values = _numbers(table.iloc[:, 1:] if is_counter else table, decimal)
     if values.shape[1] < 2:
@@ -50,6 +53,10 @@ def without_summaries(table: pd.DataFrame, decimal: str, names: pd.Index | None)
     rows = _Rows(values, *_odd_labels(labels))
     summaries = rows.at_the_ends()
     summaries |= rows.closing_groups()
+    if (rows.odd & ~summaries).any() and not rows.odd.all():
+        # A summary may have skipped the codes for a missing value.
+        skipping = _Rows(without_likely_codes(values, ~rows.odd), rows.odd, rows.patterned)
+        summaries |= skipping.at_the_ends() & rows.odd
     if not summaries.any():
         return table
     shown = (
@@ -149,9 +156,10 @@ class _Rows:
         elif summaries[: max(depth, run)].any():
             summaries[: max(depth, run)] |= odd[: max(depth, run)]
         elif self.patterned and 0 < run < len(odd) - _FEWEST_ROWS:
-            # Alone, such a row shows only by lying outside the data in nearly every column.
+            # Alone, such a row shows only by being unlike the data in nearly every column.
             data = values[~odd]
             outside = (values[:run] < np.fmin.reduce(data)) | (values[:run] > np.fmax.reduce(data))
+            outside |= (values[:run] % 1 > 0) & ~(data % 1 > 0).any(axis=0)
             summaries[:run] = (outside.mean(axis=1) > 0.8).any() and values.shape[1] > 3
 
     def closing_groups(self) -> np.ndarray:
@@ -229,6 +237,8 @@ def _beyond_chance(
     near = distances <= slack
     # Among ratings or sparse counts an ordinary row can equal the medians, or all the lowest.
     usual = ((distances == 0).sum(axis=0) > (count == given)) | (cells == 0)
+    is_whole = (cells % 1 == 0) & ~(data % 1 > 0).any(axis=0)
+    usual |= is_whole & (np.fmax.reduce(distances) <= _SHORT_SCALE)
     if odd and count == given and usual.all():
         return count > 3 and len(np.unique(data[~np.isnan(data)])) > 2
     # Columns that move together agree together, so the row must also beat every sample.
