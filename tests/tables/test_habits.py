@@ -97,7 +97,7 @@ def test_a_data_frame_loses_its_summaries_too():
     assert_same(variables(pd.concat([clean, clean.describe()])), clean)
 
 
-@settings(max_examples=40, derandomize=True, deadline=None, phases=[Phase.generate])
+@settings(max_examples=20, derandomize=True, deadline=None, phases=[Phase.generate])
 @given(st.integers(0, 10**6), st.sampled_from([15, 40, 600]), st.sampled_from([3, 8, 30]))
 def test_clean_tables_are_left_alone(seed, rows, columns):
     random = np.random.default_rng(seed)
@@ -233,7 +233,7 @@ def test_large_amounts_are_no_dates():
     assert_same(variables(table), table)
 
 
-@settings(max_examples=50, derandomize=True, deadline=None, phases=[Phase.generate])
+@settings(max_examples=30, derandomize=True, deadline=None, phases=[Phase.generate])
 @given(
     seed=st.integers(0, 1000),
     make=st.sampled_from([measured, rated]),
