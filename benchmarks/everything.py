@@ -37,7 +37,7 @@ from hiddencause.network import Network
 from hiddencause.noisy_or.reading import read_experiments
 from hiddencause.noisy_or.simulation import HiddenCauses, as_table, run_experiments
 from hiddencause.rivals import flop
-from hiddencause.suite.execution.noisy_or_studies import answer_with
+from hiddencause.suite.execution.noisy_or_learners import answer_with
 from hiddencause.suite.execution.runner import warm_up_table
 from hiddencause.suite.figures.rendering import render, save_pictures
 from hiddencause.suite.scores.scoring import score_study

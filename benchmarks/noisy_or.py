@@ -1,6 +1,6 @@
 """The noisy-OR figures in docs/noisy-or.md, measured on freshly drawn models.
 
-python benchmarks/noisy_or.py [speed] [accuracy] [large] [honesty] [--seed N]
+python benchmarks/noisy_or.py [speed] [accuracy] [large] [honesty] [intervals] [--seed N]
 """
 
 import argparse
@@ -10,19 +10,22 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from itertools import product
 
 import numpy as np
 import pandas as pd
 from clocks import seconds
 from threadpoolctl import threadpool_limits
 
-from hiddencause.noisy_or import fit
+from hiddencause.noisy_or import FittedModel, fit
 from hiddencause.noisy_or.experiments import Experiments
 from hiddencause.noisy_or.likelihood import Expectation, Likelihood
 from hiddencause.noisy_or.model import NoisyOr
-from hiddencause.noisy_or.simulation import HiddenCauses, InteractiveOr, run_experiments
+from hiddencause.noisy_or.prediction import Question
+from hiddencause.noisy_or.simulation import HiddenCauses, InteractiveOr, knock_outs, run_experiments
 from hiddencause.noisy_or.transforms import reorder, silence_table, state_values
-from hiddencause.suite.execution.noisy_or_studies import answer_with, link_errors
+from hiddencause.suite.execution.noisy_or_learners import answer_with
+from hiddencause.suite.execution.noisy_or_studies import link_errors
 
 ROWS = 10_000
 
@@ -151,8 +154,49 @@ def honesty(random: np.random.Generator) -> None:
         report(f"6 variables, interaction {interaction}", draw, 100, random)
 
 
+def prediction_is_covered(
+    truth: NoisyOr, model: FittedModel, random: np.random.Generator
+) -> tuple[bool, float]:
+    """For a random question with one variable set and, half the time, another seen."""
+    event, forced, seen = random.permutation(len(model.variables))[:3].tolist()
+    do, given = (
+        {forced: random.integers(2)},
+        {seen: random.integers(2)} if random.random() < 0.5 else {},
+    )
+    true = Question({event: True}, do, given).answer(truth)
+    named = (
+        {model.variables[v]: value for v, value in each.items()} for each in ({event: 1}, do, given)
+    )
+    low, high = model.interval(*named)
+    return low <= true <= high, high - low
+
+
+def intervals(random: np.random.Generator) -> None:
+    for held, structured, rows in product((False, True), (True, False), (200, 1000, ROWS)):
+        links, predictions, true_links = [], [], 0
+        for size in [5] * 30 + [8] * 15 + [11] * 5:
+            truth = HiddenCauses.draw(size, random).tabulated()
+            if not structured:
+                truth = replace(truth, disturbances=random.dirichlet(np.full(2**size, 0.5)))
+            model = fit(run_experiments(truth, rows, random, knock_outs(size) if held else None))
+            true_links += np.count_nonzero(truth.graph.links)
+            for link in model.links.itertuples():
+                pair = model.variables.index(link.source), model.variables.index(link.target)
+                if true := link.sign * truth.graph.links[pair]:
+                    links.append((link.low <= true <= link.high, link.high - link.low))
+            predictions += [prediction_is_covered(truth, model, random) for _ in range(5)]
+        print(
+            f"{'knock-outs' if held else 'randomised'}, "
+            f"{'hidden causes' if structured else 'Dirichlet'}, "
+            f"{rows} rows: {len(links) / true_links:.0%} of links found; cover and mean width of "
+            f"links {np.mean(links, axis=0).round(3)}, "
+            f"of predictions {np.mean(predictions, axis=0).round(3)}",
+            flush=True,
+        )
+
+
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (speed, accuracy, large, honesty)}
+    parts = {part.__name__: part for part in (speed, accuracy, large, honesty, intervals)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts), help=", ".join(parts))
     parser.add_argument("--seed", type=int, default=2011)

@@ -39,7 +39,7 @@ def studies_of(count: int) -> dict[str, Any]:
     datasets["more_rows"]["rows"] = [100, 3000]
     datasets["more_variables"]["variables"] = [10, 20]
     own = {"own": {"generator": "sparse", "count": count}}
-    one_model = {name: {"models": 1} for name in ("accuracy", "scaling", "robustness")}
+    one_model = {name: {"models": 1} for name in ("accuracy", "scaling", "robustness", "designs")}
     one_model["scaling"]["variables"] = [10, 20]
     return {"preset": "paper", "datasets": datasets, "extra_datasets": own, "noisy_or": one_model}
 

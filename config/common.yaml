@@ -88,3 +88,4 @@ studies:
   noisy_or_accuracy: {}
   noisy_or_scaling: {}
   noisy_or_robustness: {}
+  noisy_or_designs: {}

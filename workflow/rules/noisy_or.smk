@@ -5,6 +5,8 @@ rule noisy_or_batch:
         f"{LOGS}/noisy_or_batch/{{name}}/{{start}}-{{stop}}.log",
     params:
         sizes=lambda wildcards: settings.noisy_or.sizes(wildcards.name),
+        learners=wiring.noisy_or_learners,
+        learner_code=wiring.noisy_or_learner_code,
         limits={"timeout": settings.timeout, "memory": settings.memory},
         code=fingerprint("hiddencause.suite.execution.noisy_or_studies"),
     conda:
@@ -26,7 +28,7 @@ rule noisy_or_gather:
     log:
         f"{LOGS}/noisy_or_gather/{{name}}.log",
     wildcard_constraints:
-        name="accuracy|scaling|robustness",
+        name="accuracy|scaling|robustness|designs",
     params:
         code=fingerprint("hiddencause.suite.scores.files"),
     conda:

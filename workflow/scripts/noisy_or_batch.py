@@ -6,4 +6,6 @@ if __name__ == "__main__":
     wildcards, params = snakemake.wildcards, snakemake.params
     with job(snakemake.output, snakemake.log[0]) as (draft,):
         models = [int(wildcards.start), int(wildcards.stop)]
-        run_batch(draft, wildcards.name, models, params.sizes, **params.limits)
+        run_batch(
+            draft, wildcards.name, models, params.sizes, learners=params.learners, **params.limits
+        )

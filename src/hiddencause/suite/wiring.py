@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from hiddencause.errors import InputError
-from hiddencause.sources import digest, fingerprint
+from hiddencause.sources import digest, fingerprint, script_sources
 from hiddencause.suite.planning.methods import PlannedMethod, library_versions
 from hiddencause.suite.planning.plan import Plan
 
@@ -41,6 +41,16 @@ class Wiring:
     def reader_code(self, wildcards: Any) -> str:
         module = "published" if self.published(wildcards) else "own"
         return f"{fingerprint(f'hiddencause.suite.data.{module}')} {library_versions()}"
+
+    # Noisy-OR
+
+    def noisy_or_learners(self, wildcards: Any) -> dict[str, str]:
+        """The study of designs compares experiments, so it has no use for other learners."""
+        return {} if wildcards.name == "designs" else self.plan.noisy_or_learners
+
+    def noisy_or_learner_code(self, wildcards: Any) -> list[str]:
+        files = self.noisy_or_learners(wildcards).values()
+        return [digest(script_sources(Path(file))) for file in files]
 
     # Methods
 

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from pydantic import Field, PositiveInt
+from pydantic import Field, PositiveInt, field_validator
 
 from hiddencause.suite.config.sections import Section
 
@@ -11,6 +11,7 @@ Shares = Annotated[list[Annotated[float, Field(ge=0, le=1)]], Field(min_length=1
 #: Every double intervention is tabulated, for the truth and for each answer.
 Tabulated = Annotated[int, Field(ge=3, le=14)]
 
+BUILT_IN_LEARNERS = ("id", "ec", "em", "bn", "default")
 _TENTHS = [step / 10 for step in range(11)]
 
 
@@ -44,10 +45,27 @@ class Robustness(_Study):
     interaction: Shares = _TENTHS
 
 
+class Designs(_Study):
+    models: PositiveInt = 100
+    variables: Tabulated = 8
+    #: In all the experiments of a design together.
+    rows: Sizes = [1000, 3000, 10_000, 30_000, 100_000]
+
+
 class NoisyOrSettings(Section):
     accuracy: Accuracy = Accuracy()
     scaling: Scaling = Scaling()
     robustness: Robustness = Robustness()
+    designs: Designs = Designs()
+    #: The user's own learners, each with its Python file.
+    learners: dict[str, str] = {}
+
+    @field_validator("learners")
+    @classmethod
+    def _check_names(cls, learners: dict[str, str]) -> dict[str, str]:
+        for name in learners.keys() & set(BUILT_IN_LEARNERS):
+            raise ValueError(f"{name!r} is a built-in learner's name; rename yours")
+        return learners
 
     def batches(self, study: str) -> list[str]:
         """The model numbers of each job, as `start-stop`."""

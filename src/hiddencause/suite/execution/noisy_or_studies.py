@@ -1,8 +1,10 @@
-"""The jobs of the three noisy-OR studies: draw models, run each learner in a worker, and score."""
+"""The jobs of the noisy-OR studies: draw models, run each learner in a worker, and score."""
 
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
 from itertools import combinations, product
 from pathlib import Path
 from typing import Any
@@ -11,17 +13,20 @@ import numpy as np
 import pandas as pd
 
 from hiddencause.noisy_or.bayesian_network import BayesianNetwork
-from hiddencause.noisy_or.conditioning import ec_links, id_disturbances, id_links
-from hiddencause.noisy_or.em import EM, every_link
+from hiddencause.noisy_or.covering import sufficient_design
 from hiddencause.noisy_or.experiments import Experiments
-from hiddencause.noisy_or.learning import fit_disturbances, learn
-from hiddencause.noisy_or.likelihood import Likelihood
+from hiddencause.noisy_or.learning import fit_disturbances
 from hiddencause.noisy_or.model import Graph, NoisyOr
-from hiddencause.noisy_or.ordering import causal_order, total_effects
-from hiddencause.noisy_or.simulation import HiddenCauses, InteractiveOr, run_experiments
-from hiddencause.suite.execution.isolation import Worker
-
-Answer = Graph | NoisyOr | BayesianNetwork
+from hiddencause.noisy_or.simulation import (
+    Design,
+    HiddenCauses,
+    InteractiveOr,
+    knock_outs,
+    run_experiments,
+    single_interventions,
+)
+from hiddencause.suite.execution.isolation import Outcome, Worker
+from hiddencause.suite.execution.noisy_or_learners import Answer, load_ours, load_own
 
 
 @dataclass(frozen=True)
@@ -40,22 +45,36 @@ def run_batch(
     sizes: dict[str, Any],
     timeout: float,
     memory: float,
+    learners: Mapping[str, str] | None = None,
 ) -> None:
+    """`learners` are the user's own, each with its file."""
     rows = []
-    with Worker(_load, timeout, memory) as worker:
+    with ExitStack() as stack:
+        ours = stack.enter_context(Worker(load_ours, timeout, memory))
+        theirs = {
+            method: stack.enter_context(Worker(partial(load_own, file), timeout, memory))
+            for method, file in (learners or {}).items()
+        }
         for number in range(*numbers):
             for task in _STUDIES[study](number, **sizes):
                 name = "-".join(f"{key}{value}" for key, value in task.facts.items())
-                for method in task.methods:
-                    predicts = isinstance(task.truth, NoisyOr)
-                    outcome = worker.call(method, task.experiments, predicts)
-                    run = {key: getattr(outcome, key) for key in ("status", "reason", "seconds")}
-                    answer = outcome.value or _no_links(len(task.experiments.variables))
-                    rows.append(
-                        {"study": f"noisy_or_{study}", "dataset": f"{study}-{name}-{number}"}
-                        | {"method": method, **run, **task.facts, **score(task.truth, answer)}
-                    )
+                predicts = isinstance(task.truth, NoisyOr)
+                outcomes = {m: ours.call(m, task.experiments, predicts) for m in task.methods}
+                outcomes |= {m: own.call(task.experiments, number) for m, own in theirs.items()}
+                rows += [
+                    {"study": f"noisy_or_{study}", "dataset": f"{study}-{name}-{number}"}
+                    | {"method": method, **_scored(task, outcome)}
+                    for method, outcome in outcomes.items()
+                ]
     pd.DataFrame(rows).to_csv(output, index=False)
+
+
+def _scored(task: Task, outcome: Outcome) -> dict[str, Any]:
+    answer = outcome.value or _no_links(len(task.experiments.variables))
+    if isinstance(task.truth, NoisyOr) and isinstance(answer, Graph):
+        answer = fit_disturbances(task.experiments, answer)
+    run = {key: getattr(outcome, key) for key in ("status", "reason", "seconds")}
+    return run | task.facts | score(task.truth, answer)
 
 
 def _random(*key: object) -> np.random.Generator:
@@ -88,36 +107,26 @@ def _robustness(
         yield Task(facts, model, experiments, ("bn", "em"))
 
 
+def _designs(number: int, variables: int, rows: list[int]) -> Iterator[Task]:
+    model = HiddenCauses.draw(variables, _random("designs", variables, number))
+    designs: dict[str, Design] = {
+        "randomise each": single_interventions(variables),
+        "knock out each": knock_outs(variables),
+        "planned": [(), *sufficient_design(variables)],
+    }
+    for total, (name, design) in product(rows, designs.items()):
+        random = _random("designs", variables, number, total, name)
+        experiments = run_experiments(model, max(1, total // len(design)), random, design)
+        facts = {"variables": variables, "rows": total, "design": name}
+        yield Task(facts, model.tabulated(), experiments, ("default",))
+
+
 _STUDIES: dict[str, Callable[..., Iterator[Task]]] = {
     "accuracy": _accuracy,
     "scaling": _scaling,
     "robustness": _robustness,
+    "designs": _designs,
 }
-
-
-def answer_with(method: str, experiments: Experiments, predicts: bool = True) -> Answer:
-    """The poster's learners as published, or what `fit` does by default."""
-    ordering = causal_order(experiments, total_effects(experiments))
-    order = ordering.order
-    if method == "bn":
-        return BayesianNetwork.fit(experiments, order)
-    if method == "id":
-        return id_disturbances(experiments, id_links(experiments, order).graph)
-    if method == "em":
-        start = ec_links(experiments, ordering).graph
-        return EM(Likelihood(experiments, order)).fit(start, every_link(start))
-    learned = learn(experiments, ordering, None if method == "default" else method)
-    if not predicts:
-        return learned.estimate.graph
-    return learned.model or fit_disturbances(experiments, learned.estimate.graph)
-
-
-def _load() -> Callable[..., Answer]:
-    """Compile the kernels off the clock."""
-    random = np.random.default_rng(0)
-    experiments = run_experiments(HiddenCauses.draw(3, random), 100, random)
-    answer_with("default", experiments)
-    return answer_with
 
 
 def _no_links(variables: int) -> NoisyOr:

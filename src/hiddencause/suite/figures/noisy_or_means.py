@@ -1,10 +1,11 @@
-"""What the three noisy-OR figures share."""
+"""What the noisy-OR figures share."""
 
 from collections.abc import Sequence
 
 import pandas as pd
 
 from hiddencause.metrics.aggregation import summarise
+from hiddencause.suite.config.noisy_or_settings import BUILT_IN_LEARNERS
 
 LABELS = {
     "link_rmse": "Link RMSE",
@@ -15,6 +16,10 @@ LABELS = {
     "seconds": "CPU seconds",
 }
 DESIGN = "The data are passive observation and every single intervention."
+
+
+def own_learners(scores: pd.DataFrame) -> list[str]:
+    return sorted(set(scores["method"]) - set(BUILT_IN_LEARNERS))
 
 
 def means(scores: pd.DataFrame, metrics: Sequence[str], by: Sequence[str]) -> pd.DataFrame:

@@ -42,6 +42,10 @@ class Plan:
         self.settings = settings
         self.results = Path("results", settings.preset)
         self.resolver = MethodResolver(settings, folders)
+        self.noisy_or_learners = {
+            name: str(self.resolver.locate(file))
+            for name, file in settings.noisy_or.learners.items()
+        }
         self.sources = settings.datasets | settings.extra_datasets
         self.collections = {name: self._collection(name) for name in self.sources}
         self.studies = {

@@ -4,7 +4,13 @@ import seaborn
 
 from hiddencause.suite.figures import parts, theme
 from hiddencause.suite.figures.contract import Rendered, Runs
-from hiddencause.suite.figures.noisy_or_means import DESIGN, LABELS, means, model_count
+from hiddencause.suite.figures.noisy_or_means import (
+    DESIGN,
+    LABELS,
+    means,
+    model_count,
+    own_learners,
+)
 
 _TITLES = {"bn": "Bayesian network", "em": "Noisy-OR (EM)"}
 #: Beyond this many cells a side, their numbers would not fit.
@@ -14,8 +20,9 @@ _MOST_ANNOTATED = 6
 @theme.themed
 def figure(runs: Runs) -> Rendered:
     summary = means(runs.scores, ["total_variation"], ["confounding", "interaction"])
-    drawn, (axes,) = theme.panels(1, 2, size=(3.5, 3.0))
-    for ax, (method, title) in zip(axes, _TITLES.items(), strict=True):
+    titles = _TITLES | {name: theme.literal(name) for name in own_learners(runs.scores)}
+    drawn, (axes,) = theme.panels(1, len(titles), size=(3.5, 3.0))
+    for ax, (method, title) in zip(axes, titles.items(), strict=True):
         cells = summary[summary["method"] == method]
         grid = cells.pivot(index="interaction", columns="confounding", values="mean")
         seaborn.heatmap(

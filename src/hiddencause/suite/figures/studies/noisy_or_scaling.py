@@ -5,19 +5,35 @@ from matplotlib.lines import Line2D
 
 from hiddencause.suite.figures import parts, sweeps, theme
 from hiddencause.suite.figures.contract import Rendered, Runs
-from hiddencause.suite.figures.noisy_or_means import DESIGN, LABELS, means, model_count
+from hiddencause.suite.figures.noisy_or_means import (
+    DESIGN,
+    LABELS,
+    means,
+    model_count,
+    own_learners,
+)
+from hiddencause.tables.phrases import listed
 
 _ERRORS = ["missing_links", "extra_links", "wrong_signs"]
+_DASHES = ("-", "--", ":", "-.")
 
 
 @theme.themed
 def figure(runs: Runs) -> Rendered:
     summary = means(runs.scores, [*_ERRORS, "seconds", "true_links"], ["rows", "variables"])
-    # One line for each number of rows, where other figures have one for each method.
-    lines = summary.sort_values("rows").assign(method=summary["rows"].map("{:,} rows".format))
-    names = lines["method"].unique()
-    colors = seaborn.color_palette("crest", len(names)).as_hex()
-    styles = {name: theme.Style(colors[at], "^osD"[at % 4]) for at, name in enumerate(names)}
+    # Colours tell the numbers of rows apart, and dashes the learners.
+    learners, sizes = ["ec", *own_learners(runs.scores)], sorted(set(summary["rows"]))
+    colors = seaborn.color_palette("crest", len(sizes)).as_hex()
+
+    def label(learner: str, rows: int) -> str:
+        return f"{theme.literal(learner)}, {rows:,} rows" if learners[1:] else f"{rows:,} rows"
+
+    lines = summary.assign(method=list(map(label, summary["method"], summary["rows"])))
+    styles = {
+        label(learner, rows): theme.Style(colors[at], "^osD"[at % 4], _DASHES[number % 4])
+        for number, learner in enumerate(learners)
+        for at, rows in enumerate(sizes)
+    }
     drawn, (axes,) = theme.panels(1, 4, size=(2.3, 2.4))
     for ax, metric in zip(axes, [*_ERRORS, "seconds"], strict=True):
         sweeps.draw_sweep(ax, lines[lines["metric"] == metric], "variables", styles)
@@ -31,8 +47,9 @@ def figure(runs: Runs) -> Rendered:
     axes[0].legend(handles=handles, title="In each experiment", title_fontsize=theme.SMALL)
     true_links = lines[lines["metric"] == "true_links"].nlargest(1, "variables").iloc[0]
     caption = (
-        f"Structural errors of EC against the number of variables. {model_count(summary)}, with "
-        f"one standard error. {DESIGN} At {true_links['variables']} variables a model has "
+        f"Structural errors of {listed(['EC', *learners[1:]])} against the number of variables. "
+        f"{model_count(summary)}, with one "
+        f"standard error. {DESIGN} At {true_links['variables']} variables a model has "
         f"{true_links['mean']:.0f} links on average. Times leave out simulation and compilation."
     )
     return parts.finish(drawn, [summary], caption, runs, "Bars: ± 1 standard error.")
