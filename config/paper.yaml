@@ -7,6 +7,7 @@ method_settings:
   dcd: {batch: 100, max_variables: 100}
   fci: {batch: 250}
   rlcd: {batch: 500}
+  rcd: {batch: 250}
   cdhc-ggsl: {batch: 250}
   cdhc-notears: {batch: 250}
   cdhc-advi: {batch: 100}
