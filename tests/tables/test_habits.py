@@ -85,6 +85,12 @@ def test_an_unknown_statistic_goes_with_the_known_ones(read, caplog):
     assert "trimmed" in caplog.text
 
 
+def test_coarse_means_go_with_the_summaries_beside_them(read):
+    clean = measured(40, 5).round(1)
+    block = summaries(clean, ["Mittelwert", "écart-type", "最大"]).round(1)
+    assert_same(read(pd.concat([clean, block]).to_csv(index=False)), clean)
+
+
 def test_each_group_may_have_its_own_means(read):
     clean = measured()
     groups = [clean[:20], clean[20:45], clean[45:]]

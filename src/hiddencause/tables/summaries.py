@@ -134,7 +134,12 @@ class _Rows:
         for top, bottom in sorted(self._depths(), key=sum):
             if size - top - bottom >= max(_FEWEST_ROWS, top + bottom - _DEEPEST):
                 outer = np.r_[:top, size - bottom : size]
-                found = self._calculated(outer, self.values[top : size - bottom])
+                data = self.values[top : size - bottom]
+                found = self._calculated(outer, data, self.odd[outer])
+                if found and not self.patterned:
+                    # Beside a summary, rounded means need no more proof than an odd row.
+                    fractions = (self.values[outer] % 1 > 0).any(axis=1)
+                    found = sorted({*found, *self._calculated(outer, data, fractions, share=1)})
                 # Statistics are rarely taken of all but some samples, and luck has many such tries.
                 unexplained = np.setdiff1d(outer[~self.odd[outer]], found)
                 if len(found) > len(best) and len(unexplained) <= 2 * len(found):
@@ -170,7 +175,9 @@ class _Rows:
         for first, last in edges.reshape(-1, 2)[: 4 * _DEEPEST]:
             if first - start >= 3 and last - first <= _DEEPEST and len(edges) > 2:
                 rows = np.arange(first, last)
-                summaries[rows] = bool(self._calculated(rows, self.values[start:first]))
+                summaries[rows] = bool(
+                    self._calculated(rows, self.values[start:first], self.odd[rows])
+                )
             start = last
         return summaries
 
@@ -200,8 +207,10 @@ class _Rows:
             suspects.append(self.odd[rows] | (close.any(axis=1) & rare.any(axis=1)))
         return suspects
 
-    def _calculated(self, rows: np.ndarray, data: np.ndarray) -> list[int]:
-        """Those of `rows` that hold a statistic of `data`."""
+    def _calculated(
+        self, rows: np.ndarray, data: np.ndarray, odd: np.ndarray, share: float = 0.5
+    ) -> list[int]:
+        """Those of `rows` that hold a statistic of `data`, in this share of their cells."""
         statistics, cells = column_statistics(data), self.values[rows]
         slack = self._slack(cells)
         allowed = np.repeat(slack[:, None], len(statistics), axis=1)
@@ -210,11 +219,11 @@ class _Rows:
         # One row may total the amounts and average the rates.
         agrees[:, 0] |= agrees[:, 1] & agrees[:, 0].any(axis=1)[:, None]
         agreeing = agrees[np.arange(len(rows)), agrees.sum(axis=2).argmax(axis=1)]
-        needed = (~np.isnan(cells)).sum(axis=1) * np.where(self.odd[rows], 0.5, 0.75)
+        needed = (~np.isnan(cells)).sum(axis=1) * np.where(odd, share, max(share, 0.75))
         return [
             int(rows[at])
             for at in np.flatnonzero(agreeing.sum(axis=1) >= np.maximum(needed, 2))
-            if _beyond_chance(cells[at], slack[at], agreeing[at], data, self.odd[rows[at]])
+            if _beyond_chance(cells[at], slack[at], agreeing[at], data, odd[at])
         ]
 
     def _slack(self, cells: np.ndarray) -> np.ndarray:
