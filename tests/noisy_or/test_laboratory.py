@@ -163,6 +163,15 @@ def test_a_knock_out_that_once_failed_is_still_a_knock_out():
     assert_true_links(fit(table))
 
 
+def test_knocking_out_what_is_rarely_on_says_little_and_that_is_said():
+    graph, random = Graph(np.arange(2), np.zeros((2, 2))), np.random.default_rng(0)
+    for rate, uncertain in ((0.1, [("X1", "X2")]), (0.6, [])):
+        truth = HiddenCauses(graph, np.array([rate, 0.4]), np.empty(0), np.empty((0, 2)))
+        model = fit(run_experiments(truth, 200, random, [(), {0: 0}]), outcomes="X2")
+        assert model.uncertain == uncertain
+        assert ("rule out a link of 0.5: X1 -> X2" in str(model)) == bool(uncertain)
+
+
 def test_an_and_gate_shows_in_knock_outs_too():
     random, blocks = np.random.default_rng(0), []
     for chosen in ["", "A", "B"]:

@@ -129,7 +129,8 @@ def test_an_unset_cause_leaves_only_its_own_links_open():
     graph = Graph(np.arange(3), np.array([[0, 0.5, 0.3], [0, 0, 0.6], [0, 0, 0]]))
     truth = NoisyOr(graph, np.random.default_rng(0).dirichlet(np.full(8, 2)))
     model = fit(exact(truth, [(), [1], [2]]), "em")
-    assert (model.method, model.open_pairs) == ("ec", [("a", "b"), ("a", "c")])
+    assert (model.method, model.open_pairs) == ("em", [("a", "b"), ("a", "c")])
+    assert_exact_where_determined(truth, model, 1e-4)
     assert model.next_experiments == [["a"]]
     assert "a -> b and c" in str(model) and "randomise a" in str(model)
     assert model.confounding.empty and "No hidden confounding" not in str(model)
@@ -162,3 +163,15 @@ def test_a_plan_leaves_nothing_open_and_sets_only_what_can_be_set(size, held, at
         model = fit(carried_out(steps), "ec", **knowledge)
         assert not model.open_pairs
         assert_exact_where_determined(truth, model)
+
+
+def test_two_unset_effects_hide_their_links_but_not_what_was_measured(caplog):
+    graph = Graph(np.arange(3), np.array([[0, 0.5, 0.3], [0, 0, 0.6], [0, 0, 0]]))
+    truth = NoisyOr(graph, np.random.default_rng(0).dirichlet(np.full(8, 2)))
+    data = exact(truth, [(), [0]])
+    model = fit(data, "em")
+    assert model.links.empty and len(model.open_pairs) == 4
+    assert "Used 'ec' and not 'em'" in caplog.text
+    chance = truth.distribution({0: 1})[4:].sum()
+    assert model.interval({"c": 1}, {"a": 1}) == pytest.approx((chance, chance), abs=1e-5)
+    assert fit(data, tiers=[["b"], ["c"]]).open_pairs == [("b", "c")]

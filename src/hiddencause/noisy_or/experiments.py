@@ -75,6 +75,15 @@ class Experiments:
     def knowing(self, knowledge: Knowledge) -> Self:
         return replace(self, constraints=Constraints.of(knowledge, self.variables))
 
+    def without_links_from(self, flags: np.ndarray) -> Self:
+        """What the flagged variables cause is left to the disturbances."""
+        _, _, allowed, required = self.constraints
+        acting = ~flags[:, None]
+        constraints = self.constraints._replace(
+            allowed=allowed & acting, required=required & acting
+        )
+        return replace(self, constraints=constraints)
+
     def among(self, kept: np.ndarray) -> Self:
         """The same rows with only the listed variables."""
         names = tuple(self.variables[variable] for variable in kept)

@@ -13,7 +13,7 @@ from hiddencause.noisy_or.em import EM
 from hiddencause.noisy_or.experiments import Experiments
 from hiddencause.noisy_or.likelihood import Likelihood
 from hiddencause.noisy_or.model import Graph, NoisyOr
-from hiddencause.noisy_or.ordering import Ordering
+from hiddencause.noisy_or.ordering import Ordering, chains
 from hiddencause.noisy_or.pairwise import Pairwise
 from hiddencause.noisy_or.support import agreement_with_contrasts, fit_supported
 from hiddencause.noisy_or.transforms import require_table_fits
@@ -51,10 +51,15 @@ def check_method(method: str, variables: int) -> None:
 def learn(experiments: Experiments, ordering: Ordering, method: str | None) -> Learned:
     ec, order = ec_links(experiments, ordering), ordering.order
     if ec.open.any() and method != "ec":
-        reason = "Some pairs are open, and only EC keeps them from biasing the other links."
-        if method is not None:
-            logger.warning("Used 'ec' and not %r. %s", method, reason)
-        return Learned("ec", ec, reason=reason)
+        absorbed = chains(ec.may_link)[:, ec.open.any(axis=1)].any(axis=1)
+        is_set = experiments.randomised.any(axis=0) | experiments.constraints.exogenous
+        if method == "id" or (is_set & absorbed).any():
+            reason = "Some pairs are open, and only EC keeps them from biasing the other links."
+            if method is not None:
+                logger.warning("Used 'ec' and not %r. %s", method, reason)
+            return Learned("ec", ec, reason=reason)
+        # No experiment reaches the sources of the open links, so they are just more disturbance.
+        experiments = experiments.without_links_from(np.asarray(absorbed))
     if method == "id":
         return Learned(method, id_links(experiments, order))
     if method is None:

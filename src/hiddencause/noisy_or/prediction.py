@@ -8,7 +8,7 @@ import numpy as np
 from hiddencause.errors import InputError
 from hiddencause.noisy_or.conditioning import id_disturbances
 from hiddencause.noisy_or.contrasts import Z_95
-from hiddencause.noisy_or.experiments import Constraints, Experiments, flagged
+from hiddencause.noisy_or.experiments import Experiments, flagged
 from hiddencause.noisy_or.information import information_matrix, sum_where_off
 from hiddencause.noisy_or.learning import Learned, fit_disturbances, predicting_learner
 from hiddencause.noisy_or.likelihood import Likelihood
@@ -133,14 +133,10 @@ class Predictor:
         if left_out.any():
             runs = PackedRuns.of(compress(experiments, ~left_out))
             experiments = replace(experiments, runs=runs)
-        exogenous, unsettable, allowed, required = experiments.constraints
-        acting = ~absorbed[:, None]
-        constraints = Constraints(
-            exogenous & ~is_confounded, unsettable, allowed & acting, required & acting
-        )
-        return replace(experiments, constraints=constraints), Graph(
-            graph.order, graph.links * acting
-        )
+        exogenous = experiments.constraints.exogenous & ~is_confounded
+        constraints = experiments.constraints._replace(exogenous=exogenous)
+        experiments = replace(experiments, constraints=constraints).without_links_from(absorbed)
+        return experiments, Graph(graph.order, graph.links * ~absorbed[:, None])
 
     def _model(self, kept: np.ndarray, absorbed: np.ndarray) -> NoisyOr:
         key = kept.tobytes() + absorbed.tobytes()

@@ -12,13 +12,14 @@ from scipy.special import ndtr
 from hiddencause.errors import InputError
 from hiddencause.noisy_or.adequacy import Adequacy
 from hiddencause.noisy_or.confounding import Correlations, disturbance_correlations
+from hiddencause.noisy_or.contrasts import Z_95
 from hiddencause.noisy_or.experiments import Experiments
 from hiddencause.noisy_or.intervals import link_bounds
 from hiddencause.noisy_or.learning import Learned
 from hiddencause.noisy_or.planning import Plan, next_experiments
 from hiddencause.noisy_or.prediction import Predictor, Question
 from hiddencause.noisy_or.reading import find_variable, truth_value
-from hiddencause.noisy_or.summary import summarise
+from hiddencause.noisy_or.summary import STRONG, summarise
 from hiddencause.noisy_or.transforms import require_table_fits
 from hiddencause.output import exports
 
@@ -108,6 +109,13 @@ class FittedModel:
         return [(self.variables[i], self.variables[j]) for i, j in np.argwhere(blind)]
 
     @property
+    def uncertain(self) -> list[tuple[str, str]]:
+        """The unlinked (source, target) pairs whose few rows would also allow a strong link."""
+        errors, unlinked = self._estimate.errors, ~self._estimate.may_link
+        vague = np.isfinite(errors) & (Z_95 * errors > STRONG) & unlinked
+        return [(self.variables[i], self.variables[j]) for i, j in np.argwhere(vague)]
+
+    @property
     def why_no_predictions(self) -> str | None:
         if self._experiments.has_passive_rows:
             return None
@@ -176,6 +184,7 @@ class FittedModel:
             "experiments": len(self._experiments.randomised),
             "links": self.links.to_dict("records"),
             "untested": [list(pair) for pair in self.untested],
+            "uncertain": [list(pair) for pair in self.uncertain],
             "open_pairs": [list(pair) for pair in self.open_pairs],
             "next_experiments": list(self.next_experiments),
             "knock_out": self.next_experiments.knock_out,

@@ -5,10 +5,16 @@ from typing import Any
 
 from hiddencause.tables.phrases import counted, listed, printable
 
+#: Where a link this strong could hide, its absence from the list would mislead.
+STRONG = 0.5
+
 
 def summarise(model: Mapping[str, Any]) -> str:
     """`model` is the result of `FittedModel.to_dict`."""
-    untested = listed(printable(f"{source} -> {target}") for source, target in model["untested"])
+    untested, uncertain = (
+        listed(printable(f"{source} -> {target}") for source, target in model[kind])
+        for kind in ("untested", "uncertain")
+    )
     paragraphs = [
         f"Noisy-OR model of {len(model['variables'])} variables, from "
         f"{counted(model['rows'], 'row')} in {counted(model['experiments'], 'experiment')}.\n"
@@ -16,6 +22,7 @@ def summarise(model: Mapping[str, Any]) -> str:
         _links(model["links"], bool(model["open_pairs"])),
         _open_pairs(model),
         untested and f"No rows can show whether these are links: {untested}.",
+        uncertain and f"Too few rows bear on these to rule out a link of {STRONG}: {uncertain}.",
         _confounding(model),
         _adequacy(model["adequacy"]),
         model["why_no_predictions"],
