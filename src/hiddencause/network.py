@@ -15,6 +15,7 @@ from hiddencause.errors import InputError
 FORMAT_VERSION = 1
 KINDS = ("-->", "---", "<->", "o->", "o-o")
 DIRECTED_KINDS = ("-->", "o->")
+CONFOUNDER_KINDS = ("normal", "groups")
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,17 @@ class Confounder:
     minor_loadings: dict[str, float] = field(default_factory=dict)
     #: The child that has next to no noise of its own, so that the cause is hardly distinct from it.
     collapsed_onto: str | None = None
+    #: What the user called it in a hypothesis.
+    name: str | None = field(default=None, compare=False)
+    #: The variables that cause it, with its change in standard deviations for one of their units.
+    #: A categorical variable has no weight.
+    parents: dict[str, float | None] = field(default_factory=dict)
+    #: "normal" for an amount; "groups" for a grouping of the rows, whose values are labels.
+    kind: str = "normal"
+    #: How many groups a grouping has. They are labelled from 0.
+    groups: int | None = None
+    #: The mean of each child in each of those groups, in its own units.
+    group_means: dict[str, tuple[float, ...]] = field(default_factory=dict)
 
     def renamed(self, names: Mapping[str, str]) -> Self:
         return replace(
@@ -70,7 +82,19 @@ class Confounder:
             intervals={names[child]: value for child, value in self.intervals.items()},
             minor_loadings={names[name]: value for name, value in self.minor_loadings.items()},
             collapsed_onto=None if self.collapsed_onto is None else names[self.collapsed_onto],
+            parents={names[parent]: weight for parent, weight in self.parents.items()},
+            group_means={names[child]: means for child, means in self.group_means.items()},
         )
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """How the fit of a user's hypothesis compares with the method's free answer."""
+
+    #: Nats by which the hypothesis describes the table more briefly; negative if it is longer.
+    lead: float
+    #: How many hidden causes the free answer has.
+    free_causes: int
 
 
 @dataclass(frozen=True)
@@ -96,6 +120,8 @@ class Network:
     effective_rows: float | None = None
     #: The share of a variable's variance that was taken as error of measurement or of rounding.
     measurement_error: dict[str, float] = field(default_factory=dict)
+    #: Present if the user said which hidden causes to fit, or how many.
+    comparison: Comparison | None = None
 
     def __post_init__(self) -> None:
         repeated = [name for name, count in Counter(self.variables).items() if count > 1]
@@ -103,7 +129,11 @@ class Network:
             raise InputError(f"The network lists these variables twice: {repeated}.")
         used = {name for edge in self.edges for name in (edge.source, edge.target)}
         for confounder in self.confounders + self.undecided:
-            used.update(confounder.children, confounder.minor_loadings)
+            used.update(confounder.children, confounder.minor_loadings, confounder.parents)
+            if confounder.kind not in CONFOUNDER_KINDS:
+                raise InputError(
+                    f"Unknown confounder kind {confounder.kind!r}; use one of {CONFOUNDER_KINDS}."
+                )
             if len(set(confounder.children)) < max(1, len(confounder.children)):
                 raise InputError(f"A confounder needs distinct children: {confounder.children}.")
         unknown = sorted(map(str, used.difference(self.variables)))
@@ -164,6 +194,7 @@ class Network:
             "cause_correlations": [list(row) for row in self.cause_correlations],
             "effective_rows": self.effective_rows,
             "measurement_error": dict(self.measurement_error),
+            "comparison": self.comparison and dict(vars(self.comparison)),
         }
         return {
             "format_version": FORMAT_VERSION,
@@ -183,6 +214,7 @@ class Network:
             if "confounders" not in content:
                 for key in difflib.get_close_matches("confounders", list(content), cutoff=0.8):
                     raise InputError(f"The key {key!r} should be 'confounders'.")
+            comparison = content.get("comparison")
             return cls(
                 _names(content["variables"]),
                 tuple(_edge_from_dict(edge) for edge in content["edges"]),
@@ -194,6 +226,7 @@ class Network:
                 cause_correlations=tuple(map(tuple, content.get("cause_correlations", ()))),
                 effective_rows=content.get("effective_rows"),
                 measurement_error=dict(content.get("measurement_error", {})),
+                comparison=Comparison(**comparison) if comparison else None,
             )
         except KeyError as error:
             raise InputError(f"The network lacks the key {error}.") from error
@@ -235,6 +268,11 @@ def _confounder_to_dict(confounder: Confounder) -> dict[str, Any]:
         "intervals": {child: list(ends) for child, ends in confounder.intervals.items()},
         "minor_loadings": dict(confounder.minor_loadings),
         "collapsed_onto": confounder.collapsed_onto,
+        "name": confounder.name,
+        "parents": dict(confounder.parents),
+        "kind": None if confounder.kind == "normal" else confounder.kind,
+        "groups": confounder.groups,
+        "group_means": {child: list(means) for child, means in confounder.group_means.items()},
     }
     return {key: value for key, value in content.items() if value not in (None, {}, [])}
 
@@ -249,4 +287,9 @@ def _confounder_from_dict(content: Mapping[str, Any]) -> Confounder:
         {child: (low, high) for child, (low, high) in content.get("intervals", {}).items()},
         dict(content.get("minor_loadings", {})),
         content.get("collapsed_onto"),
+        content.get("name"),
+        dict(content.get("parents", {})),
+        content.get("kind", "normal"),
+        content.get("groups"),
+        {child: tuple(means) for child, means in content.get("group_means", {}).items()},
     )
