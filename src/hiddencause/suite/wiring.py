@@ -178,6 +178,7 @@ class Wiring:
 
     def report_code(self, wildcards: Any) -> str:
         template = (Path(__file__).parent / "report/report.html.j2").read_bytes()
+        template += (Path(__file__).parents[1] / "output/page.css").read_bytes()
         return fingerprint("hiddencause.suite.report.page") + digest([template])
 
 

@@ -1,17 +1,15 @@
 """The job that writes report.html: one file that needs no network."""
 
-import base64
 import json
-import math
 import shlex
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import jinja2
 import pandas as pd
 import yaml
 
+from hiddencause.output.pages import template
 from hiddencause.suite.report.provenance import provenance
 from hiddencause.suite.scores.files import read_scores
 from hiddencause.suite.scores.leaderboard import leaderboard
@@ -48,16 +46,7 @@ def write_report(
     board.to_csv(board_file, index=False, float_format="%.6g")
     provenance_file.write_text(json.dumps(facts, indent=1) + "\n")
 
-    templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.filters["base64"] = lambda content: base64.b64encode(content).decode()
-    templates.tests["known"] = math.isfinite
-    html = templates.get_template("report.html.j2").render(
+    html = template(Path(__file__).with_name("report.html.j2")).render(
         boards=list(board.groupby("collection", sort=False)),
         contents=_contents(scores),
         sections=[_section(Path(results), study, options) for study in studies],
