@@ -14,7 +14,7 @@ import pandas as pd
 from hiddencause.errors import InputError
 from hiddencause.network import Confounder, Network
 from hiddencause.output import exports
-from hiddencause.output.naming import hidden_names
+from hiddencause.output.naming import hidden_names, undecided_names
 from hiddencause.output.summary import summarise
 from hiddencause.stability import Stability
 
@@ -86,19 +86,25 @@ class Result:
     @property
     def hidden_values(self) -> pd.DataFrame:
         """The estimated value of each confounder, with the table's own rows and index."""
+        return self._by_row(self.network.hidden_values, hidden_names(self.network))
+
+    @property
+    def undecided_values(self) -> pd.DataFrame:
+        """The same for the undecided candidates, which are called U1, U2 and so on."""
+        return self._by_row(self.network.undecided_values, undecided_names(self.network))
+
+    @property
+    def cause_correlations(self) -> pd.DataFrame:
+        """The correlation of each pair of confounders."""
         names = hidden_names(self.network)
-        values = np.full((len(self.used_rows), len(names)), np.nan)
-        if names:
-            if self.network.hidden_values is None:
-                raise InputError(f"{self.method} does not estimate hidden values; cdhc does.")
-            values[self.used_rows] = self.network.hidden_values
-        return pd.DataFrame(values, self.annotations.index, names)
+        return pd.DataFrame(self.network.cause_correlations or np.eye(len(names)), names, names)
 
     def to_dict(self) -> dict[str, Any]:
         """A network file's content, with the method, the row count and any stability."""
         content = {**self.network.to_dict(), "method": self.method, "rows": self._rows}
-        for entry, name in zip(content["confounders"], hidden_names(self.network), strict=True):
-            entry["name"] = name
+        for key, names_of in (("confounders", hidden_names), ("undecided", undecided_names)):
+            for entry, name in zip(content[key], names_of(self.network), strict=True):
+                entry["name"] = name
         if self.stability:
             content["resamples"] = self.stability.resamples
             for column, shares in self._edge_stability().items():
@@ -174,6 +180,14 @@ class Result:
     @property
     def _rows(self) -> int:
         return int(self.used_rows.sum())
+
+    def _by_row(self, estimates: np.ndarray | None, names: list[str]) -> pd.DataFrame:
+        values = np.full((len(self.used_rows), len(names)), np.nan)
+        if names:
+            if estimates is None:
+                raise InputError(f"{self.method} does not estimate hidden values; cdhc does.")
+            values[self.used_rows] = estimates
+        return pd.DataFrame(values, self.annotations.index, names)
 
     def _edge_stability(self) -> dict[str, tuple[float, ...]]:
         if not self.stability:

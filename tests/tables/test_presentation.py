@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from hiddencause.datasets.synthetic import simulate
-from hiddencause.network import Confounder, Edge, Network
+from hiddencause.network import CauseLink, Confounder, Edge, Network
 from hiddencause.output.drawing import MAX_DRAWN, picture
 from hiddencause.result import Result
 from hiddencause.stability import tally
@@ -99,3 +99,26 @@ def test_plot_gives_a_pyplot_figure_or_draws_on_given_axes(awkward):
     assert figure is pyplot.gcf()
     assert awkward.plot(figure.add_subplot()) is figure and len(figure.axes[1].texts) == 6
     pyplot.close(figure)
+
+
+def test_related_causes_and_the_runner_up_appear_everywhere(awkward):
+    causes = (Confounder(tuple("abc"), collapsed_onto="a"), Confounder(tuple("def")))
+    runner_up = tuple(Confounder(tuple(each), reason="a tie") for each in ("ab", "bc", "cd", "ef"))
+    network = Network(
+        tuple("abcdef"),
+        confounders=causes,
+        undecided=runner_up,
+        undecided_values=np.array([[1.0, 2, 3, 4]]),
+        cause_links=(CauseLink(0, 1, "---", 0.4),),
+        cause_correlations=((1, 0.4), (0.4, 1)),
+        effective_rows=0.5,
+        measurement_error={"b": 0.1},
+    )
+    result = Result(network, "cdhc", np.array([False, True]), pd.DataFrame(index=["x", "y"]))
+    assert result.cause_correlations.loc["H1", "H2"] == 0.4
+    assert awkward.cause_correlations.to_dict() == {"Hidden1": {"Hidden1": 1}}
+    assert result.undecided_values["U4"].dropna().to_dict() == {"y": 4}
+    for phrase in ("H1 --- H2", "0.40", "distinct from a", "U4: e and f", "10%", "effective rows"):
+        assert phrase in str(result)
+    assert result.to_networkx().edges["H1", "H2"] == {"kind": "---", "weight": 0.4}
+    assert result.to_dot().count("->") == 7 == len(picture(network).axes[0].patches)

@@ -88,8 +88,9 @@ def draw(
     texts, fonts = node_labels([*shown.variables, *(each.name for each in hidden)])
     labels = texts[: len(index)]
     pairs = [(index[edge.source], index[edge.target]) for edge in shown.edges]
+    links = [(len(index) + link.source, len(index) + link.target) for link in shown.cause_links]
     if positions is None:
-        points = place(_lengths(len(labels), pairs, hidden), _cell_aspect(labels))
+        points = place(_lengths(len(labels), pairs, links, hidden), _cell_aspect(labels))
     else:
         points = _with_hidden(np.array([positions[name] for name in index], float), hidden)
 
@@ -123,6 +124,8 @@ def draw(
     ink: Any = {"color": _FAINT, "linewidth": 0.4} if crowded else {"color": _INK, "linewidth": 0.9}
     for pair, edge in zip(pairs, shown.edges, strict=True):
         connect(*pair, **(ink | _KINDS[edge.kind] | edge_style(edge)))
+    for pair, link in zip(links, shown.cause_links, strict=True):
+        connect(*pair, **(ink | {"color": _INK, "linewidth": 2} | _KINDS[link.kind]))
     for at, each in enumerate(hidden, len(labels)):
         line, width = ("-", 1.3) if each.accepted else ("--", 0.8)
         for child in each.children:
@@ -148,12 +151,13 @@ def _drawable(network: Network) -> Network:
         priority.update(dict.fromkeys(confounder.children, np.inf))
     kept = sorted(priority, key=lambda name: -priority[name])[:MAX_DRAWN]
     confounders = tuple(
-        replace(each, children=children)
+        replace(each, children=children, minor_loadings={})
         for each in network.confounders
         if (children := tuple(c for c in each.children if c in kept))
     )
     edges = tuple(edge for edge in network.edges if edge.source in kept and edge.target in kept)
-    return Network(tuple(kept), edges, confounders)
+    links = network.cause_links if len(confounders) == len(network.confounders) else ()
+    return Network(tuple(kept), edges, confounders, cause_links=links)
 
 
 def _cell_aspect(labels: Sequence[str]) -> float:
@@ -161,10 +165,14 @@ def _cell_aspect(labels: Sequence[str]) -> float:
     return max(1.25, (0.075 * longest + 0.4) / _CELL_HEIGHT_INCHES)
 
 
-def _lengths(observed: int, pairs: list[tuple[int, int]], hidden: list[_Hidden]) -> np.ndarray:
+def _lengths(
+    observed: int, pairs: list[tuple[int, int]], links: list[tuple[int, int]], hidden: list[_Hidden]
+) -> np.ndarray:
     lengths = np.zeros((observed + len(hidden),) * 2)
     for pair in pairs:
         lengths[pair] = 1
+    for link in links:
+        lengths[link] = 2.5  # Room for the children of both.
     for at, each in enumerate(hidden, observed):
         lengths[at, each.children] = 1
     return lengths
@@ -235,7 +243,7 @@ def _bend(points: np.ndarray, source: int, target: int) -> float:
 
 
 def _legend(ax: Axes, network: Network, hidden: list[_Hidden], size: float) -> None:
-    kinds = {edge.kind for edge in network.edges}
+    kinds = {edge.kind for edge in network.edges} | {link.kind for link in network.cause_links}
     entries = []
     for kind in filter(kinds.__contains__, _KINDS):
         look: Any = {"color": _INK, "linewidth": 0.9, "label": EDGE_MEANINGS[kind]} | _KINDS[kind]

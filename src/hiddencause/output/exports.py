@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from hiddencause.errors import InputError
 from hiddencause.network import DIRECTED_KINDS, Network
-from hiddencause.output.naming import hidden_names
+from hiddencause.output.naming import cause_edges, hidden_names
 from hiddencause.tables.phrases import distinctly_printable, listed
 
 if TYPE_CHECKING:
@@ -69,14 +69,17 @@ def to_networkx(network: Network) -> "networkx.DiGraph":
     import networkx
 
     graph = networkx.MultiDiGraph()
-    graph.add_nodes_from(network.variables, hidden=False)
-    for edge in network.edges:
+    for name in network.variables:
+        error = network.measurement_error.get(name)
+        graph.add_node(name, **_given(hidden=False, measurement_error=error))
+    for edge in (*network.edges, *cause_edges(network)):
         graph.add_edge(edge.source, edge.target, **_given(kind=edge.kind, weight=edge.weight))
         # A single arc would pass for a direction. The weight holds only one way round.
         if edge.kind not in DIRECTED_KINDS:
             graph.add_edge(edge.target, edge.source, kind=edge.kind)
     for name, confounder in zip(hidden_names(network), network.confounders, strict=True):
-        graph.add_node(name, **_given(hidden=True, evidence=confounder.evidence))
+        facts = _given(evidence=confounder.evidence, collapsed_onto=confounder.collapsed_onto)
+        graph.add_node(name, hidden=True, **facts)
         for child in confounder.children:
             graph.add_edge(name, child, **_given(kind="-->", weight=confounder.loadings.get(child)))
     simple = networkx.DiGraph(graph)
@@ -108,7 +111,7 @@ def to_dot(network: Network) -> str:
             nodes[source], nodes[target], None if weight is None else f"{weight:.3g}", **look
         )
 
-    for edge in network.edges:
+    for edge in (*network.edges, *cause_edges(network)):
         connect(edge.source, edge.target, edge.weight, **_DOT_ENDS[edge.kind])
     for name, confounder in zip(hidden, network.confounders, strict=True):
         for child in confounder.children:
@@ -120,8 +123,9 @@ def write_graph(network: Network, path: Path) -> None:
     if path.suffix.lower() == ".graphml":
         import networkx
 
-        graph = to_networkx(network)
-        networkx.write_graphml(networkx.relabel_nodes(graph, distinctly_printable(graph)), path)
+        networkx.write_graphml(
+            to_networkx(network.renamed(distinctly_printable(network.variables))), path
+        )
     else:
         path.write_text(to_dot(network), encoding="utf-8")
 

@@ -1,6 +1,6 @@
 """What confounders and edges are called wherever a user meets them."""
 
-from hiddencause.network import Network
+from hiddencause.network import Edge, Network
 
 EDGE_MEANINGS = {
     "-->": "direct effect",
@@ -13,9 +13,27 @@ EDGE_MEANINGS = {
 
 def hidden_names(network: Network) -> list[str]:
     """H1, H2 and so on, with a longer prefix if a variable already has such a name."""
-    prefix = "H"
+    return _numbered("Hidden", len(network.confounders), network)
+
+
+def undecided_names(network: Network) -> list[str]:
+    """U1, U2 and so on."""
+    return _numbered("Undecided", len(network.undecided), network)
+
+
+def cause_edges(network: Network) -> list[Edge]:
+    """The links among hidden causes, between their names."""
+    names = hidden_names(network)
+    return [
+        Edge(names[link.source], names[link.target], link.kind, link.weight)
+        for link in network.cause_links
+    ]
+
+
+def _numbered(word: str, count: int, network: Network) -> list[str]:
+    prefix = word[0]
     while True:
-        names = [f"{prefix}{number + 1}" for number in range(len(network.confounders))]
+        names = [f"{prefix}{number + 1}" for number in range(count)]
         if set(names).isdisjoint(network.variables):
             return names
-        prefix = "Hidden" if prefix == "H" else f"{prefix}_"
+        prefix = word if prefix == word[0] else f"{prefix}_"

@@ -2,9 +2,10 @@
 
 import textwrap
 from collections.abc import Sequence
+from itertools import groupby, takewhile
 
 from hiddencause.network import Confounder, Edge, Network
-from hiddencause.output.naming import EDGE_MEANINGS, hidden_names
+from hiddencause.output.naming import EDGE_MEANINGS, cause_edges, hidden_names, undecided_names
 from hiddencause.stability import Recurrence, Stability
 from hiddencause.tables.phrases import counted, listed, printable
 
@@ -13,6 +14,8 @@ _MOST_EDGES = 100
 _MOST_UNDECIDED = 3
 #: A variable outside a confounder is mentioned if it joins in this share of the resamples.
 _OFTEN = 0.2
+#: Effective rows are mentioned below this share of the rows.
+_WELL_BELOW = 0.8
 
 
 def summarise(network: Network, method: str, rows: int, stability: Stability | None) -> str:
@@ -21,11 +24,12 @@ def summarise(network: Network, method: str, rows: int, stability: Stability | N
     for at, name in enumerate(hidden_names(network)):
         recurrence = stability.confounders[at] if stability else None
         sections.append(_confounder(name, network.confounders[at], recurrence))
+    sections.append(_related_causes(network))
     if network.undecided:
-        sections.append(_undecided(network.undecided, stability))
+        sections.append(_undecided(network, stability))
     if network.edges:
         sections.append(_edges(network, stability))
-    sections.append(_footnotes(network, stability))
+    sections.append(_footnotes(network, rows, stability))
     return "\n\n".join("\n".join(section) for section in sections if section)
 
 
@@ -46,6 +50,10 @@ def _confounder(name: str, confounder: Confounder, recurrence: Recurrence | None
     lines = _wrapped(f"{name} is a hidden common cause of {listed(children, len(children))}.", "")
     if confounder.evidence is not None:
         lines.append(f"  Evidence: {confounder.evidence:,.1f} nats.")
+    if column := confounder.collapsed_onto:
+        lines += _wrapped(
+            f"Caution: {name} is hardly distinct from {column}, which may be the cause."
+        )
     columns = {"child": list(children)}
     if confounder.loadings:
         columns["loading"] = [_number(confounder.loadings.get(child)) for child in children]
@@ -61,23 +69,50 @@ def _confounder(name: str, confounder: Confounder, recurrence: Recurrence | None
     if len(columns) > 1:
         lines += _aligned(columns)
     if confounder.alternative:
-        # No-break spaces keep each edge on one line.
-        edges = listed((_arrow(each).replace(" ", "\xa0") for each in confounder.alternative), 20)
-        text = _wrapped(f"The best explanation without {name} draws {edges}.")
-        lines += [line.replace("\xa0", " ") for line in text]
+        lines += _with_edges(
+            f"The best explanation without {name} draws {{}}.", confounder.alternative
+        )
     return lines
 
 
-def _undecided(candidates: Sequence[Confounder], stability: Stability | None) -> list[str]:
+def _related_causes(network: Network) -> list[str]:
+    names, lines = hidden_names(network), []
+    if network.cause_correlations:
+        columns = {"": names[1:]}
+        for at, name in enumerate(names[:-1]):
+            below = enumerate(network.cause_correlations[1:], 1)
+            columns[name] = [f"{row[at]:.2f}" if place > at else "" for place, row in below]
+        lines = ["Correlations of the hidden causes", *_aligned(columns)]
+        if len(lines[1]) > _WIDTH:
+            lines = ["The hidden causes are correlated; --json has the numbers."]
+    if network.cause_links:
+        lines += _with_edges("Links among the hidden causes: {}.", cause_edges(network))
+    return lines
+
+
+def _with_edges(sentence: str, edges: Sequence[Edge]) -> list[str]:
+    # No-break spaces keep each edge on one line.
+    arrows = listed((_arrow(each).replace(" ", "\xa0") for each in edges), 20)
+    return [line.replace("\xa0", " ") for line in _wrapped(sentence.replace("{}", arrows))]
+
+
+def _undecided(network: Network, stability: Stability | None) -> list[str]:
     lines = ["Undecided: these may share a hidden cause, but the data do not establish it."]
-    for at, candidate in enumerate(candidates[:_MOST_UNDECIDED]):
-        remarks = [candidate.reason.rstrip(".")] if candidate.reason else []
-        if candidate.evidence is not None:
-            remarks.append(f"evidence {candidate.evidence:,.1f} nats")
-        if stability:
-            remarks.append(f"accepted in {stability.undecided[at].found:.0%} of the resamples")
-        lines += _wrapped(f"{listed(candidate.children, 20)}: {'; '.join(remarks)}.")
-    return lines + _omitted(len(candidates) - _MOST_UNDECIDED)
+    candidates, names = network.undecided, undecided_names(network)
+    # The causes of a runner-up model come first and share a reason, so that none of them is cut.
+    together = len([*takewhile(lambda each: each.reason == candidates[0].reason, candidates)])
+    shown = candidates[: max(together, _MOST_UNDECIDED)]
+    for reason, group in groupby(enumerate(shown), lambda each: each[1].reason):
+        for at, candidate in group:
+            remarks = [listed(candidate.children, 20)]
+            if candidate.evidence is not None:
+                remarks.append(f"evidence {candidate.evidence:,.1f} nats")
+            if stability:
+                remarks.append(f"accepted in {stability.undecided[at].found:.0%} of the resamples")
+            lines += _wrapped(f"{names[at]}: {'; '.join(remarks)}.")
+        if reason:
+            lines += _wrapped(f"Reason: {reason.rstrip('.')}.", "    ")
+    return lines + _omitted(len(candidates) - len(shown))
 
 
 def _edges(network: Network, stability: Stability | None) -> list[str]:
@@ -94,7 +129,7 @@ def _edges(network: Network, stability: Stability | None) -> list[str]:
     return _wrapped(f"Edges ({key})", "") + _aligned(columns) + omitted
 
 
-def _footnotes(network: Network, stability: Stability | None) -> list[str]:
+def _footnotes(network: Network, rows: int, stability: Stability | None) -> list[str]:
     notes = []
     if any(each.loadings for each in network.confounders):
         notes.append("A loading is the change in a child for one standard deviation of its cause.")
@@ -105,6 +140,19 @@ def _footnotes(network: Network, stability: Stability | None) -> list[str]:
     for scale in dict.fromkeys(network.transforms.values()):
         names = listed((name for name, each in network.transforms.items() if each == scale), 20)
         notes.append(f"Fitted as {scale}, so their numbers are average slopes: {names}.")
+    if errors := network.measurement_error:
+        shares = dict.fromkeys(f"{end(errors.values()):.0%}" for end in (min, max))
+        everywhere = len(errors) == len(network.variables)
+        notes.append(
+            f"Taken as rounding or measurement error: {' to '.join(shares)} of the variance of "
+            f"{'each column' if everywhere else listed(errors)}. Weights and loadings are those "
+            "of the true values."
+        )
+    if network.effective_rows and network.effective_rows < _WELL_BELOW * rows:
+        notes.append(
+            f"The model holds only roughly, so the {rows:,} rows count as "
+            f"{network.effective_rows:,.0f} effective rows."
+        )
     if stability:
         notes.append(f"Percentages are shares of {counted(stability.resamples, 'resample')}.")
     if network.confounders and network.confidence is not None:
