@@ -17,6 +17,8 @@ from hiddencause.noisy_or.experiments import Experiments
 from hiddencause.noisy_or.information import newton_step, terms_up_to
 from hiddencause.noisy_or.likelihood import Likelihood
 from hiddencause.noisy_or.model import Graph, NoisyOr
+from hiddencause.noisy_or.pairwise import Pairwise
+from hiddencause.noisy_or.row_tree import RowTree
 from hiddencause.noisy_or.simulation import (
     HiddenCauses,
     InteractiveOr,
@@ -143,6 +145,24 @@ def test_e_step_gives_the_derivatives_of_the_likelihood(size, seed):
 
 
 @quickly
+@given(st.integers(2, 7), st.sampled_from([1, 0.7]), st.integers(0, 10**6))
+def test_the_tree_of_rows_gives_the_e_step_of_the_whole_table(size, filled, seed):
+    random = np.random.default_rng(seed)
+    model = arbitrary_model(size, random)
+    design = [tuple(np.flatnonzero(random.random(size) < 0.3)) for _ in range(4)]
+    runs = []
+    for run in run_experiments(model, 30, random, design):
+        known = (random.random(run.values.shape) < filled) | run.randomised[:, None]
+        runs.append(run._replace(values=run.values & known, known=known))
+    data = Likelihood(Experiments.from_runs("abcdefg"[:size], runs), model.graph.order)
+    point = np.triu(random.random((2, size, size)), 1), model.disturbances
+    by_table = data.expect(*point)
+    data._tree = RowTree(data.patterns)
+    for ours, theirs in zip(data.expect(*point), by_table, strict=True):
+        np.testing.assert_allclose(ours, theirs, atol=1e-12)
+
+
+@quickly
 @given(st.integers(2, 6), st.sampled_from([3, 100, 10_000]), st.integers(0, 10**6))
 def test_em_objective_never_falls(size, rows, seed):
     random = np.random.default_rng(seed)
@@ -151,6 +171,20 @@ def test_em_objective_never_falls(size, rows, seed):
     objectives = [value for value, _ in islice(climb(data, start, every_link(start)), 40)]
     assert np.diff(objectives).min() > -1e-7
     assert objectives[-1] > objectives[0]
+
+
+def test_steering_by_the_information_reaches_the_same_fit_sooner(monkeypatch):
+    random = np.random.default_rng(0)
+    truth = HiddenCauses.draw(8, random)
+    data, graph = run_experiments(truth, 5000, random), truth.graph
+    evaluations, links, expect = [], [], Likelihood.expect
+    monkeypatch.setattr(Likelihood, "expect", lambda *a: evaluations.append(size) or expect(*a))
+    for size in (8, 9):
+        monkeypatch.setattr("hiddencause.noisy_or.pairwise._STEERED", size)
+        model = Pairwise(Likelihood(data, graph.order)).fit(graph, graph.strengths() > 0)
+        links.append(model.graph.links)
+    np.testing.assert_allclose(*links, atol=0.01)
+    assert evaluations.count(8) < evaluations.count(9)
 
 
 def test_folding_two_strengths_into_one_sign_keeps_the_distribution():

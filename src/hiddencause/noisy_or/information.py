@@ -40,17 +40,17 @@ def newton_step(
 
 
 def information_matrix(
-    likelihood: Likelihood, model: NoisyOr, terms: np.ndarray
+    likelihood: Likelihood, model: NoisyOr, terms: np.ndarray, share: float = 1
 ) -> tuple[np.ndarray, np.ndarray]:
     """The information and the slope, by each term and then by each pair's λ.
 
     A term says that all its disturbances are off. The terms are sorted, and include all their own
-    subsets. An absent link counts as positive.
+    subsets. An absent link counts as positive. A `share` of the rows can stand for all.
     """
     # The ridge settles directions that no row informs.
     information = 1e-6 * np.eye(len(terms) + len(likelihood.pairs[0]))
     slope = np.zeros(len(information))
-    for scores, counts in _scores(likelihood, model, terms):
+    for scores, counts in _scores(likelihood, model, terms, share):
         slope += counts @ scores
         scores *= np.sqrt(counts)[:, None]
         information += scores.T @ scores
@@ -64,7 +64,7 @@ def sum_where_off(table: np.ndarray, terms: np.ndarray) -> np.ndarray:
 
 
 def _scores(
-    likelihood: Likelihood, model: NoisyOr, terms: np.ndarray
+    likelihood: Likelihood, model: NoisyOr, terms: np.ndarray, share: float
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Blocks of scores `[distinct row, term or pair]`, with how often each row occurs."""
     order, strengths = likelihood.order, model.graph.strengths()
@@ -72,14 +72,16 @@ def _scores(
     active_at = strengths[1] >= strengths[0]
     rates = -np.log1p(-strengths) + _FAINTEST
     prior_moments = sum_where_off(reorder(model.disturbances, order), terms)
-    first_on_top = reorder(model.disturbances, order[::-1])
     singles = np.searchsorted(terms, 1 << np.arange(size))
     known = np.searchsorted(terms, 1 << np.arange(size + 1))
+    starts = np.cumsum(np.append(0, known << np.arange(size, -1, -1)))
+    tables = np.empty(starts[-1])
+    tables[: 1 << size] = reorder(model.disturbances, order[::-1])
     # Sorted by these codes, neighbouring states agree in their first positions.
     places = np.arange(size)[::-1]
     codes = reorder(np.arange(1 << size), places)
 
-    for randomised, states, sizes, counts in likelihood.patterns:
+    for randomised, states, sizes, counts in (each.thinned(share) for each in likelihood.patterns):
         owners = np.repeat(np.arange(len(sizes)), sizes)
         ranked = np.argsort(codes[states[np.cumsum(sizes) - sizes]], kind="stable")
         blocks = np.empty(len(sizes), dtype=np.intp)
@@ -92,19 +94,24 @@ def _scores(
             silent, fires = np.exp(-rate), -np.expm1(-rate)
             if_off = np.where(randomised, 1.0, np.where(values, fires, silent))
             if_on = np.where(randomised, 1.0, values)
-            moments, chances = _posterior_moments(first_on_top, values, if_off, if_on, terms, known)
+            moments, chances = _posterior_moments(
+                tables, starts, values, if_off, if_on, terms, known
+            )
             by_rate = np.where(values, moments[:, singles] * silent / fires, -1.0) * ~randomised
-            by_pair = by_rate[:, targets] * (values[:, sources] == active_at[sources, targets])
+            is_active = values.take(sources, axis=1) == active_at[sources, targets]
+            by_pair = by_rate.take(targets, axis=1) * is_active
             # A row's score is the mean over the ways to fill its gaps, weighted by their chances.
             rows, owner = np.unique(owners[inside], return_inverse=True)
             shares = chances[which] / np.bincount(owner, chances[which])[owner]
-            scores = np.hstack([moments - prior_moments, by_pair])
+            moments -= prior_moments
+            scores = np.hstack([moments, by_pair])
             yield csr_array((shares, (owner, which))) @ scores, counts[rows]
 
 
 @kernel
 def _posterior_moments(
-    disturbances: np.ndarray,
+    tables: np.ndarray,
+    starts: np.ndarray,
     values: np.ndarray,
     if_off: np.ndarray,
     if_on: np.ndarray,
@@ -116,12 +123,9 @@ def _posterior_moments(
     `if_off` and `if_on` hold P(X_t | earlier X, E_t). Disturbances are summed out in causal
     order; level t keeps a table over the remaining ones for each of the `known[t]` terms that
     lie within the first t. Rows are sorted, so each reuses the levels that it shares with the
-    row before.
+    row before. `tables` begins with P(E), and has room for level t from `starts[t]` on.
     """
     rows, size = values.shape
-    starts = np.zeros(size + 2, dtype=np.intp)
-    for level in range(size + 1):
-        starts[level + 1] = starts[level] + (known[level] << (size - level))
     # A term grows from the one that lacks its last disturbance.
     stems = np.zeros(len(terms), dtype=np.intp)
     for level in range(size):
@@ -130,25 +134,41 @@ def _posterior_moments(
             while terms[stem] != terms[term] - (1 << level):
                 stem += 1
             stems[term] = stem
-    tables = np.empty(starts[-1])
-    for state in range(len(disturbances)):
-        tables[state] = disturbances[state]
 
+    # Terms that differ only in variables that are 0 share a table, up to a factor.
+    place = np.zeros((size + 1, len(terms)), dtype=np.uint64)
+    table_of, count = np.zeros((size + 1, len(terms)), dtype=np.intp), np.ones(size + 1, np.intp)
+    factor, scale = np.ones((size + 1, len(terms))), np.ones(size + 1)
+    twin = np.empty(len(terms), dtype=np.intp)
     moments, chances = np.empty((rows, len(terms))), np.empty(rows)
     for row in range(rows):
         shared = 0
         while row > 0 and shared < size and values[row, shared] == values[row - 1, shared]:
             shared += 1
         for level in range(shared, size):
-            half, off = 1 << (size - level - 1), if_off[row, level]
-            for term in range(known[level + 1]):
-                is_new = term >= known[level]
-                low = uint64(starts[level] + 2 * half * (stems[term] if is_new else term))
-                high, out = low + uint64(half), uint64(starts[level + 1] + half * term)
-                on = 0.0 if is_new else if_on[row, level]
-                for state in range(uint64(half)):
-                    tables[out + state] = off * tables[low + state] + on * tables[high + state]
-        chances[row] = tables[starts[size]] + 1e-300
+            half, off, new = uint64(1 << (size - level - 1)), if_off[row, level], level + 1
+            is_off = if_on[row, level] == 0
+            scale[new], count[new] = scale[level] * (off if is_off else 1.0), count[level]
+            for table in range(count[level]):
+                low, out = place[level, table], uint64(starts[new]) + half * uint64(table)
+                place[new, table], twin[table] = low if is_off else out, -1
+                if not is_off:
+                    for state in range(half):
+                        tables[out + state] = off * tables[low + state] + tables[low + half + state]
+            for term in range(known[level]):
+                table_of[new, term], factor[new, term] = table_of[level, term], factor[level, term]
+            for term in range(known[level], known[new]):
+                table, factor[new, term] = table_of[level, stems[term]], factor[level, stems[term]]
+                if not is_off:
+                    if twin[table] < 0:
+                        twin[table], place[new, count[new]] = count[new], place[level, table]
+                        count[new] += 1
+                    table, factor[new, term] = twin[table], off * factor[new, term]
+                table_of[new, term] = table
+        total = tables[place[size, 0]] + 1e-300
+        chances[row] = total * scale[size] + 1e-300
         for term in range(len(terms)):
-            moments[row, term] = tables[starts[size] + term] / chances[row]
+            moments[row, term] = (
+                factor[size, term] * tables[place[size, table_of[size, term]]] / total
+            )
     return moments, chances

@@ -21,7 +21,7 @@ from hiddencause.noisy_or.transforms import require_table_fits
 logger = logging.getLogger(__name__)
 
 METHODS = ("id", "ec", "em", "pairwise")
-#: Beyond this, the pairwise fit takes minutes and is only run when asked for.
+#: Beyond this, the pairwise fit takes over a minute and is only run when asked for.
 _MAX_DEFAULT_PAIRWISE = 20
 #: Rows for each state at which a free P(E) is safe, and at which it is still usable.
 _AMPLE_ROWS, _FEWEST_ROWS = 200, 30
@@ -121,7 +121,7 @@ def rows_are_ample(rows: float, variables: int) -> bool:
 
 def _announced(experiments: Experiments, order: np.ndarray) -> Likelihood:
     if len(order) >= _SLOW:
-        logger.warning("Fitting all 2^%d states; this may take minutes.", len(order))
+        logger.warning("Fitting all 2^%d states; this may take a minute.", len(order))
     return Likelihood(experiments, order)
 
 

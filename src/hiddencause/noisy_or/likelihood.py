@@ -1,7 +1,8 @@
 """The E-step: a forward pass and its adjoint give the likelihood and all its derivatives.
 
 Up to its first randomised position, an experiment's passes are those of passive observation.
-That trunk is computed once and the experiments branch from it, which halves the work.
+That trunk is computed once and the experiments branch from it, which halves the work. Where
+the rows fill little of the table, `RowTree` gives the same numbers sooner.
 """
 
 from functools import cached_property
@@ -17,8 +18,12 @@ from hiddencause.noisy_or.patterns import (
     count_patterns,
     count_states,
 )
+from hiddencause.noisy_or.row_tree import RowTree
 from hiddencause.noisy_or.transforms import forward_step, silence_table
 from hiddencause.numerics.compiled import kernel, reordered_kernel
+
+#: Up to this size, passes over the whole table are too quick to be worth replacing.
+_SMALL = 12
 
 
 class Expectation(NamedTuple):
@@ -52,6 +57,10 @@ class Likelihood:
             np.concatenate([each.counts for each in self.patterns]),
         )
         self._trunk, self._branch = np.empty((2, len(order) + 1, 1 << len(order)))
+        self._tree = RowTree(self.patterns) if len(order) > _SMALL else None
+        passes = sum(np.maximum.accumulate(each.randomised).sum() for each in self.patterns)
+        if self._tree and self._tree.cost > (len(order) + passes) << len(order):
+            self._tree = None
 
     @cached_property
     def experiments(self) -> list[StateCounts]:
@@ -65,9 +74,12 @@ class Likelihood:
 
     def expect(self, strengths: np.ndarray, disturbances: np.ndarray) -> Expectation:
         """`strengths[value, source, target]` and P(E) are both numbered by position."""
-        self._trunk[0] = disturbances
         silence = silence_table(strengths)
-        value, gradient, hits, trials = _expect(*self._data, silence, self._trunk, self._branch)
+        if self._tree:
+            value, gradient, hits, trials = self._tree.expect(silence, disturbances)
+        else:
+            self._trunk[0] = disturbances
+            value, gradient, hits, trials = _expect(*self._data, silence, self._trunk, self._branch)
         return Expectation(value, gradient, _sum_where_active(hits), _sum_where_active(trials))
 
 

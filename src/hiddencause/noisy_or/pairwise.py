@@ -9,7 +9,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from hiddencause.noisy_or.em import signed_model, starting_strengths
-from hiddencause.noisy_or.information import terms_up_to
+from hiddencause.noisy_or.information import information_matrix, terms_up_to
 from hiddencause.noisy_or.likelihood import Likelihood
 from hiddencause.noisy_or.model import MAX_STRENGTH, Graph, NoisyOr
 from hiddencause.noisy_or.transforms import mix_bits
@@ -26,6 +26,11 @@ _MAX_ROUNDS = 4
 _HIGHEST_DEGREE = 4
 #: Low, because a needless term costs almost nothing and a missing one biases the links.
 _WANTED_Z = 0.7
+_MAX_RATE = -np.log1p(-MAX_STRENGTH)
+#: From this size an evaluation is so slow that it pays to steer the search by the information,
+#: which is renewed every few evaluations.
+_STEERED, _STEERED_STEPS, _MAX_STEERINGS = 17, 8, 20
+_SAMPLED_ROWS = 20_000
 
 
 class Pairwise:
@@ -66,35 +71,82 @@ class Pairwise:
         return expected.log_likelihood, by_term, expected.hits - expected.trials
 
     def _maximise(self, strengths: np.ndarray, free: np.ndarray, smallest_gain: float) -> None:
-        """Update the coefficients and `strengths` in place, searching in λ = -log(1 - b)."""
+        """Update the coefficients and `strengths` in place."""
+        # With few rows the information is noisy, and dearer than the evaluations that it saves.
+        pays = len(free[0]) >= _STEERED and self.likelihood.rows >= 2 * _SAMPLED_ROWS
+        if not pays or free.all(axis=0).any():
+            self._search(strengths, free, smallest_gain, np.eye(len(self.terms) + free.sum()), 200)
+            return
+        for _ in range(_MAX_STEERINGS):
+            axes = _round_axes(self._rough_information(strengths, free), len(self.terms))
+            if self._search(strengths, free, smallest_gain, axes, _STEERED_STEPS):
+                break
+
+    def _search(
+        self,
+        strengths: np.ndarray,
+        free: np.ndarray,
+        smallest_gain: float,
+        axes: np.ndarray,
+        most: int,
+    ) -> bool:
+        """Search along `axes`, in λ = -log(1 - b). Whether it ended before `most` evaluations."""
         terms, rows = self.terms, self.likelihood.rows
+        origin = np.concatenate([self._coefficients[terms], -np.log1p(-strengths[free])])
 
-        def move_to(point: np.ndarray) -> None:
+        def move_to(step: np.ndarray) -> None:
+            point = origin + axes @ step
             self._coefficients[terms] = point[: len(terms)]
-            strengths[free] = -np.expm1(-point[len(terms) :])
+            strengths[free] = -np.expm1(-point[len(terms) :].clip(0, _MAX_RATE))
 
-        def loss(point: np.ndarray) -> tuple[float, np.ndarray]:
-            move_to(point)
+        def loss(step: np.ndarray) -> tuple[float, np.ndarray]:
+            move_to(step)
             value, by_term, by_rate = self._slopes(strengths)
             # A standard normal prior keeps the terms of a disturbance that never shows finite.
-            coefficients = point[: len(terms)]
+            coefficients = self._coefficients[terms]
             slope = np.concatenate([by_term[terms] - coefficients, by_rate[free]])
-            return (coefficients @ coefficients / 2 - value) / rows, -slope / rows
+            return (coefficients @ coefficients / 2 - value) / rows, -slope @ axes / rows
 
+        rates, units = origin[len(terms) :], axes.diagonal()[len(terms) :]
+        limits = zip(-rates / units, (_MAX_RATE - rates) / units, strict=True)
         best = minimize(
             loss,
-            np.concatenate([self._coefficients[terms], -np.log1p(-strengths[free])]),
+            np.zeros(len(origin)),
             jac=True,
             method="L-BFGS-B",
-            bounds=[(None, None)] * len(terms) + [(0, -np.log1p(-MAX_STRENGTH))] * free.sum(),
+            bounds=[(None, None)] * len(terms) + list(limits),
             options={
                 "ftol": smallest_gain / rows / len(strengths[0]),
                 "gtol": 0,
                 "maxcor": 30,
-                "maxfun": 200,
+                "maxfun": most,
             },
         )
         move_to(best.x)
+        return bool(best.status != 1)
+
+    def _rough_information(self, strengths: np.ndarray, free: np.ndarray) -> np.ndarray:
+        """In one row, by the coefficients and free rates. It only steers, so a sample will do."""
+        likelihood, terms = self.likelihood, self.terms
+        model = signed_model(
+            Graph(likelihood.order, np.zeros(free.shape[1:])),
+            np.where(free, strengths.clip(min=1e-6), strengths),
+            self._disturbances(),
+        )
+        information, _ = information_matrix(
+            likelihood, model, terms, _SAMPLED_ROWS / likelihood.rows
+        )
+        number = np.zeros(free.shape[1:], dtype=np.intp)
+        number[likelihood.pairs] = len(terms) + np.arange(len(likelihood.pairs[0]))
+        kept = np.append(np.arange(len(terms)), number[np.nonzero(free)[1:]])
+        # φ(E) is a + c [E = 0], so a product of φs is a sum over the subsets of its term.
+        a, c, degrees = _BASIS[1, 1], _BASIS[0, 1] - _BASIS[1, 1], np.bitwise_count(terms)
+        change = np.eye(len(kept))
+        change[: len(terms), : len(terms)] = (terms & ~terms[:, None] == 0) * np.outer(
+            a**degrees, (c / a) ** degrees
+        )
+        information = change @ information[np.ix_(kept, kept)] @ change.T
+        return (information + np.eye(len(kept))) / likelihood.rows
 
     def _add_terms(self, strengths: np.ndarray) -> bool:
         """Add the n terms with the steepest slopes, if steep enough, and all their subsets."""
@@ -109,3 +161,15 @@ class Pairwise:
         within = (candidates[:, None] & ~wanted == 0).any(axis=1)
         self.terms = np.union1d(self.terms, candidates[within])
         return bool(within.any())
+
+
+def _round_axes(information: np.ndarray, terms: int) -> np.ndarray:
+    """Columns are directions in which the likelihood is about equally curved, and unrelated.
+
+    Each rate moves along one direction only, so that its bounds stay simple.
+    """
+    root = np.linalg.inv(np.linalg.cholesky(information[:terms, :terms])).T
+    shared = root.T @ information[:terms, terms:]
+    units = (information.diagonal()[terms:] - (shared**2).sum(axis=0)) ** -0.5
+    below = np.zeros((len(units), terms))
+    return np.block([[root, -root @ shared * units], [below, np.diag(units)]])

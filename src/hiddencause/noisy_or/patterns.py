@@ -33,6 +33,14 @@ class Patterns(NamedTuple):
     sizes: np.ndarray
     counts: np.ndarray
 
+    def thinned(self, share: float) -> "Patterns":
+        """An even sample of the observations, weighted to stand for all."""
+        if share >= 1:
+            return self
+        times = np.diff(np.floor(np.cumsum(self.counts) * share), prepend=0)
+        states = self.states[np.repeat(times > 0, self.sizes)]
+        return Patterns(self.randomised, states, self.sizes[times > 0], times[times > 0] / share)
+
 
 def count_states(experiments: Experiments, order: np.ndarray) -> list[StateCounts]:
     return [
