@@ -10,14 +10,14 @@ import argparse
 
 import numpy as np
 
-from hiddencause.cdhc.design import prepare
-from hiddencause.cdhc.fitter import Fitter
-from hiddencause.cdhc.model import adopt_graph, confounders_of, expected_regressors
-from hiddencause.cdhc.moves import transplant
-from hiddencause.cdhc.refit import FROZEN, STEPWISE, SWAPPING
-from hiddencause.cdhc.search import Search
+from hiddencause.cdhc.prepare.design import prepare
+from hiddencause.cdhc.search.fitter import Fitter
+from hiddencause.cdhc.model.posterior import adopt_graph, confounders_of, expected_regressors
+from hiddencause.cdhc.search.moves import transplant
+from hiddencause.cdhc.model.refit import FROZEN, STEPWISE, SWAPPING
+from hiddencause.cdhc.search.loop import Search
 from hiddencause.cdhc.variant import Variant
-from hiddencause.cdhc.verdict import judge
+from hiddencause.cdhc.search.verdict import judge
 from hiddencause.datasets.synthetic import simulate
 from hiddencause.learners.equivalence import causal_order
 from hiddencause.metrics.scores import score

@@ -26,6 +26,11 @@ datasets:
       cdhc-paper+seeds: 1
       cdhc-paper+revisit: 1
       cdhc-paper+groups: 1
+      cdhc-paper+related: 1
+      cdhc-paper+factors: 1
+      cdhc-paper+misfit: 1
+      cdhc-paper+blocks: 1
+      cdhc-paper+shapes: 1
   untidy: {count: 1}
   untidy_unconfounded: {count: 1}
   gene_networks: {count: 7}

@@ -27,6 +27,11 @@ datasets:
       cdhc-paper+seeds: 20
       cdhc-paper+revisit: 20
       cdhc-paper+groups: 20
+      cdhc-paper+related: 20
+      cdhc-paper+factors: 20
+      cdhc-paper+misfit: 20
+      cdhc-paper+blocks: 20
+      cdhc-paper+shapes: 20
   unconfounded:
     count: 100
     fewer:
@@ -40,6 +45,11 @@ datasets:
       cdhc-paper+seeds: 10
       cdhc-paper+revisit: 10
       cdhc-paper+groups: 10
+      cdhc-paper+related: 10
+      cdhc-paper+factors: 10
+      cdhc-paper+misfit: 10
+      cdhc-paper+blocks: 10
+      cdhc-paper+shapes: 10
   untidy: {count: 30, fewer: {cdhc-paper: 15, lrps-ges: 10, rcd: 2}}
   untidy_unconfounded: {count: 40, fewer: {fci: 5, dcd: 2, cdhc-paper: 15}}
   gene_networks: {count: 35, fewer: {cdhc-paper: 14, lrps-ges: 7}}

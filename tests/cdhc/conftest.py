@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scipy.stats import multivariate_normal
 
-from hiddencause.cdhc.model import build_model
+from hiddencause.cdhc.model.posterior import Parameters, build_model
 from hiddencause.learners.moments import Moments
 from hiddencause.learners.order_search import regressors_of
 
@@ -26,22 +26,36 @@ class Linear:
         return (values - values.mean(axis=0)) / values.std(axis=0)
 
     @staticmethod
-    def covariance(weights, noise):
-        m = len(noise)
-        mixing = np.linalg.inv(np.eye(m) - weights[:, :m])
-        return mixing @ (weights[:, m:] @ weights[:, m:].T + np.diag(noise)) @ mixing.T
-
-    def misfit(self, values, weights, noise):
-        """The negative log-likelihood less its constant."""
-        density = multivariate_normal(cov=self.covariance(weights, noise))
-        return -density.logpdf(values).sum() - values.size * np.log(2 * np.pi) / 2
+    def joint_covariance(equations, noise):
+        """Of the true values and the causes; `equations` has a row for each of both."""
+        mixing = np.linalg.inv(np.eye(len(noise)) - equations)
+        return mixing @ np.diag(noise) @ mixing.T
 
     @staticmethod
-    def model(values, weights, noise):
+    def covariance(weights, noise):
+        m = len(weights)
+        mixing = np.linalg.inv(np.eye(m) - weights[:, :m])
+        return mixing @ (weights[:, m:] @ weights[:, m:].T + np.diag(noise[:m])) @ mixing.T
+
+    @staticmethod
+    def misfit_of(values, covariance):
+        """The negative log-likelihood less its constant."""
+        density = multivariate_normal(cov=covariance)
+        return -density.logpdf(values).sum() - values.size * np.log(2 * np.pi) / 2
+
+    def misfit(self, values, weights, noise):
+        return self.misfit_of(values, self.covariance(weights, noise))
+
+    @staticmethod
+    def model(values, weights, noise, links=0.0, error=0.0, least_error=None):
         """The package's model with these parameters, for nodes in causal order."""
-        m = len(noise)
-        observed = regressors_of(Moments.of(values), m)
-        return build_model(observed, np.arange(m), weights.copy(), noise)
+        m, total = weights.shape
+        equations, error = np.zeros((total, total)), np.zeros(m) + error
+        equations[:m], equations[m:, m:] = weights, links
+        limits = np.array([error if least_error is None else least_error, error])
+        noises = np.r_[noise, np.ones(total - m)]
+        parameters = Parameters(np.arange(m), equations, noises, error, limits, np.full(m, -1))
+        return build_model(regressors_of(Moments.of(values), m), parameters)
 
 
 @pytest.fixture(scope="session")

@@ -8,7 +8,7 @@ import pytest
 from scipy.stats import norm
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from hiddencause.cdhc import advi
+from hiddencause.cdhc.paper import advi
 
 #: One node without parents, whose prior pins its noise deviation to 1.
 ROWS, NO_PLACES = 50.0, np.empty((0, 2), int)

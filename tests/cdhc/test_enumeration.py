@@ -8,8 +8,11 @@ import numpy as np
 
 import hiddencause
 from hiddencause.cdhc.answer import find_confounders
-from hiddencause.cdhc.fitter import MARGIN
 from hiddencause.cdhc.variant import Variant
+
+EQUATION_5 = Variant(
+    name_children=False, approximate=False, blocks=False, checks=False, errors=False
+)
 
 
 @cache
@@ -33,7 +36,9 @@ def parents_in(network):
 
 
 def prices(graphs, rows):
-    return np.log(rows) / 2 * graphs.sum(axis=(1, 2)) + MARGIN * graphs[:, :, -1].any(axis=1)
+    return np.log(rows) / 2 * graphs.sum(axis=(1, 2)) + Variant.margin * graphs[:, :, -1].any(
+        axis=1
+    )
 
 
 def misfits(graphs, correlation, rows, steps=150):
@@ -68,7 +73,7 @@ def excess_length(table):
     """Nats by which the search's graph is longer than the best with at most one confounder."""
     rows, m = table.shape
     correlation = table.corr().to_numpy()
-    found = parents_in(find_confounders(table, 0, Variant(name_children=False, checks=False)))[None]
+    found = parents_in(find_confounders(table, 0, EQUATION_5))[None]
     length = (misfits(found, correlation, rows, 2000) + prices(found, rows))[0]
 
     dags = all_dags(m)

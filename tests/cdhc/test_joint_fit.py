@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.optimize import minimize
 
-from hiddencause.cdhc.correlated import join
+from hiddencause.cdhc.search.joint_fit import join
 from hiddencause.learners.moments import Moments
 from hiddencause.learners.order_search import regressors_of
 

@@ -7,15 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.optimize import minimize
 
-from hiddencause.cdhc.model import (
-    code_length,
-    copy_of,
-    expected_regressors,
-    measure,
-    standardise_hidden,
-)
-from hiddencause.cdhc.moves import uproot
-from hiddencause.cdhc.refit import FORCING, FROZEN, STEPWISE, SWAPPING, polish
+from hiddencause.cdhc.model.posterior import copy_of, expected_regressors, measure, rescale_cause
+from hiddencause.cdhc.model.refit import FORCING, FROZEN, STEPWISE, SWAPPING, polish
+from hiddencause.cdhc.search.moves import remove_cause
 from hiddencause.learners.families import new_families
 
 # A model has no more hidden variables than nodes.
@@ -29,8 +23,8 @@ def _measure(model, node, sign):
 
 
 @numba.njit
-def _standardise(model, column):
-    standardise_hidden(model, column)
+def _rescale(model, column):
+    rescale_cause(model, column)
 
 
 def random_weights(m, hidden, random):
@@ -43,25 +37,32 @@ def random_case(linear, seed, m, hidden):
     """A table, and a model whose parameters have nothing to do with it."""
     random = np.random.default_rng(seed)
     values = linear.standardised(linear.draw(random_weights(m, hidden, random), 150, random)[0])
-    model = linear.model(values, random_weights(m, hidden, random), random.uniform(0.2, 2, m))
+    links = np.tril(random.normal(0, 0.7, (hidden, hidden)), -1)
+    # Every other case has errors in some of its columns, which may shrink.
+    error = random.uniform(0.05, 0.5, m) * (random.random(m) < 0.7) * (seed % 2)
+    weights, noise = random_weights(m, hidden, random), random.uniform(0.2, 2, m)
+    model = linear.model(values, weights, noise, links, error, error / 10)
     return values, model, random
 
 
 def assert_exact(linear, values, model):
-    """The misfit and the joint moments of (X, Z) are what the parameters imply."""
-    m = values.shape[1]
+    """The misfit and the posterior of (Y, Z) are what the parameters imply."""
+    m, uncertain = values.shape[1], slice(len(model.noise) - len(model.data.spread), None)
+    prior = linear.joint_covariance(model.equations, model.noise)
+    covariance = prior[:m, :m] + np.diag(model.error)
     assert model.misfit[0] == pytest.approx(
-        linear.misfit(values, model.weights, model.noise), rel=1e-7, abs=1e-5
+        linear.misfit_of(values, covariance), rel=1e-7, abs=1e-5
     )
-    shared = np.linalg.solve(np.eye(m) - model.weights[:, :m], model.weights[:, m:])
-    reading = np.linalg.solve(linear.covariance(model.weights, model.noise), shared)
-    spread = np.eye(shared.shape[1]) - shared.T @ reading
-    joint = np.cov(np.hstack([values, values @ reading]).T, bias=True)
-    np.testing.assert_allclose(model.data.spread, spread, atol=1e-7)
-    np.testing.assert_allclose(model.data.gram, joint, atol=1e-7)
-    np.testing.assert_allclose(model.data.vectors @ model.data.vectors.T, joint, atol=1e-7)
-    joint[m:, m:] += spread
-    np.testing.assert_allclose(expected_regressors(model).gram, joint, atol=1e-7)
+    reading = np.linalg.solve(covariance, prior[:m])
+    spread, means = prior - prior[:, :m] @ reading, np.cov((values @ reading).T, bias=True)
+    np.testing.assert_allclose(model.data.spread, spread[uncertain, uncertain], atol=1e-7)
+    np.testing.assert_allclose(model.data.gram, means, atol=1e-7)
+    np.testing.assert_allclose(model.data.vectors @ model.data.vectors.T, means, atol=1e-7)
+    np.testing.assert_allclose(expected_regressors(model).gram, means + spread, atol=1e-7)
+
+
+def bic(model):
+    return model.misfit[0] + np.log(model.data.rows) / 2 * np.count_nonzero(model.equations)
 
 
 @seeded
@@ -69,17 +70,6 @@ def assert_exact(linear, values, model):
 def test_a_new_model_has_the_normal_density(linear, seed, m, hidden):
     values, model, _ = random_case(linear, seed, m, hidden)
     assert_exact(linear, values, model)
-
-
-@seeded
-@any_model
-def test_the_code_length_is_equation_5_plus_naming(linear, seed, m, hidden):
-    values, model, random = random_case(linear, seed, m, hidden)
-    bic = linear.misfit(values, model.weights, model.noise)
-    bic += np.log(len(values)) / 2 * np.count_nonzero(model.weights)
-    naming = random.random(m + 1)
-    named = sum(naming[np.count_nonzero(column)] for column in model.weights.T)
-    assert code_length(model, naming) == pytest.approx(bic + named)
 
 
 @pytest.mark.slow
@@ -98,8 +88,8 @@ def test_hundreds_of_withdrawals_and_rescalings_do_not_drift(linear, seed, m, hi
         # Rescaling Z rescales its rounding errors too, and unfitted loadings need a lot of it.
         if step % 30 == 0:
             before = model.misfit[0]
-            _standardise(model, m + random.integers(hidden))
-            assert model.misfit[0] <= before + 1e-6, "rescaling Z is a step of EM"
+            _rescale(model, m + random.integers(hidden))
+            assert model.misfit[0] == before
     assert_exact(linear, values, model)
 
 
@@ -108,23 +98,29 @@ def test_hundreds_of_withdrawals_and_rescalings_do_not_drift(linear, seed, m, hi
 @pytest.mark.parametrize("effort", [STEPWISE, FORCING, SWAPPING])
 def test_polishing_shortens_the_code_and_stays_exact(linear, effort, seed, m, hidden):
     values, model, _ = random_case(linear, seed, m, hidden)
-    unnamed = np.zeros(m + 1)
-    before = code_length(model, unnamed)
+    before = bic(model)
     polish(model, new_families(model.data), np.ones(m, bool), 50, -1.0, effort)
     assert_exact(linear, values, model)
-    assert code_length(model, unnamed) < before
+    assert bic(model) < before
     assert not np.triu(model.weights[:, :m]).any()
     assert (model.noise > 0).all()
 
 
 @seeded
 @any_model
-def test_uprooting_turns_a_confounder_into_noise_in_the_copy_alone(linear, seed, m, hidden):
+def test_removing_a_cause_keeps_each_nodes_unexplained_variance_in_the_copy_alone(
+    linear, seed, m, hidden
+):
     values, model, _ = random_case(linear, seed, m, hidden)
     rival = copy_of(model)
-    uproot(rival, m)
-    assert not rival.weights[:, m].any()
-    np.testing.assert_allclose(rival.noise, model.noise + model.weights[:, m] ** 2)
+    remove_cause(rival, m + hidden - 1)
+    assert not rival.equations[:, -1].any() and not rival.equations[-1].any()
+    unexplained = []
+    for each in (model, rival):
+        loadings = each.weights[:, m:]
+        among = linear.joint_covariance(each.links, each.noise[m:])
+        unexplained.append(np.diag(loadings @ among @ loadings.T) + each.noise[:m])
+    np.testing.assert_allclose(*unexplained)
     assert_exact(linear, values, rival)
     assert_exact(linear, values, model)
 
@@ -149,4 +145,4 @@ def test_polishing_reaches_the_maximum_that_a_general_optimiser_finds(linear, se
     assert (free == (truth != 0)).all()
     assert model.misfit[0] == pytest.approx(best.fun * len(values), abs=0.01)
     np.testing.assert_allclose(model.weights[free], best.x[m:], atol=0.005)
-    np.testing.assert_allclose(model.noise, np.exp(best.x[:m]), atol=0.005)
+    np.testing.assert_allclose(model.noise[:m], np.exp(best.x[:m]), atol=0.005)

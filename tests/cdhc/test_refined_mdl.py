@@ -6,9 +6,14 @@ from scipy.special import logsumexp
 from scipy.stats import multivariate_normal, multivariate_t, norm
 
 import hiddencause
-from hiddencause.cdhc.advi import fit_posterior
-from hiddencause.cdhc.refined_mdl import loading_intervals, nats_saved, problem_of, refined_length
-from hiddencause.cdhc.refit import FROZEN, STEPWISE, polish
+from hiddencause.cdhc.model.refit import FROZEN, STEPWISE, polish
+from hiddencause.cdhc.paper.advi import fit_posterior
+from hiddencause.cdhc.paper.refined_mdl import (
+    loading_intervals,
+    nats_saved,
+    problem_of,
+    refined_length,
+)
 from hiddencause.learners.families import new_families
 
 

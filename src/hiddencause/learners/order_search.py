@@ -33,9 +33,11 @@ def regressors_of(
     gram, rows, prices = (
         vectors @ vectors.T,
         float(moments.rows),
-        np.full(len(owner), np.log(moments.rows) / 2),
+        np.full((nodes, len(owner)), np.log(moments.rows) / 2),
     )
-    return Regressors(vectors, gram, no_hidden, owner, owned, free_noise, rows, prices, True)
+    return Regressors(
+        vectors, gram, no_hidden, owner, owned, free_noise, rows, prices, True, len(owner)
+    )
 
 
 def least_predictable_first(data: Regressors) -> np.ndarray:

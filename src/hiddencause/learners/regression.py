@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hiddencause.numerics.compiled import inner_kernel
+from hiddencause.numerics.compiled import inlined_kernel, inner_kernel
 
 #: A column keeps less than this share of its variance only through rounding.
 COLLINEAR = 1e-15
@@ -20,7 +20,8 @@ class Regressors(NamedTuple):
     #: One vector a regressor, whose inner products are the covariances.
     vectors: np.ndarray
     gram: np.ndarray
-    #: Posterior covariance of the hidden variables, whose vectors are their posterior means.
+    #: Posterior covariance of the last regressors, whose vectors are their posterior means. These
+    #: are the hidden variables, or all regressors if columns were measured with error.
     spread: np.ndarray
     #: The node of each regressor; -1 for a hidden variable.
     owner: np.ndarray
@@ -29,11 +30,13 @@ class Regressors(NamedTuple):
     #: Each node's noise variance where it is known; 0 where it is to be estimated.
     known_noise: np.ndarray
     rows: float
-    #: Nats that each regressor costs as a parent.
+    #: Nats that each edge [node, regressor] costs.
     prices: np.ndarray
     #: True if `gram` includes `spread`, as in EM. False if the hidden variables were estimated
     #: without the node at hand, which makes its cost the exact marginal likelihood.
     expected: bool
+    #: How many regressors are not hidden variables.
+    visible: int
 
 
 class Fit(NamedTuple):
@@ -48,6 +51,9 @@ class Fit(NamedTuple):
     #: Each regressor's variance, and covariance with the node, given the parents.
     variances: np.ndarray
     covariances: np.ndarray
+    #: Each parent's posterior covariance with the residual, and the regression of those.
+    pull: np.ndarray
+    direction: np.ndarray
 
 
 def new_fit(regressors: int, length: int, most_parents: int) -> Fit:
@@ -58,6 +64,8 @@ def new_fit(regressors: int, length: int, most_parents: int) -> Fit:
         np.empty((most_parents, most_parents)),
         np.empty(regressors),
         np.empty(regressors),
+        np.empty(most_parents),
+        np.empty(most_parents),
     )
 
 
@@ -81,30 +89,31 @@ def assign(target: np.ndarray, source: np.ndarray) -> None:
         target[i] = source[i]
 
 
+@inlined_kernel
+def first_uncertain(data: Regressors) -> int:
+    return len(data.gram) - len(data.spread)
+
+
 @inner_kernel
 def regress(data: Regressors, fit: Fit, node: int, parents: np.ndarray) -> tuple[float, float]:
     """Fit `node` on `parents` (ascending); return its code length and its noise variance."""
     _orthonormalise(data, fit, parents)
-    variance, uncertainty = _solve(data, fit, node, parents, 1.0)
+    for i in range(len(parents)):
+        fit.weights[i] = 0.0
+        add_multiple(fit.weights[: i + 1], fit.coordinates[i, node], fit.inverse[i])
+    variance, uncertainty = _residual(data, fit, node, parents)
     if data.expected:
         variance, uncertainty = variance + uncertainty, 0.0
     predicted = variance
     if data.known_noise[node] > 0:
         predicted = data.known_noise[node]
     elif uncertainty > (1 - NOISE_FLOOR) * variance:
-        # The loadings would leave the node a negative noise. On the boundary, the likelihood is
-        # greatest when they shrink by the root of a quadratic.
-        explained = 0.0
-        for i in range(len(parents)):
-            if data.owner[parents[i]] < 0:
-                explained += fit.coordinates[i, node] ** 2
-        total = variance + explained
-        root = np.sqrt(explained**2 + 4 * total * uncertainty / (1 - NOISE_FLOOR))
-        variance, uncertainty = _solve(data, fit, node, parents, 2 * total / (explained + root))
+        _leave_room_for_noise(data, fit, parents, variance, uncertainty)
+        variance, uncertainty = _residual(data, fit, node, parents)
         predicted = uncertainty / (1 - NOISE_FLOOR)
     length = 0.5 * data.rows * (np.log(predicted) + variance / predicted)
     for parent in parents:
-        length += data.prices[parent]
+        length += data.prices[node, parent]
     return length, predicted - uncertainty
 
 
@@ -121,7 +130,7 @@ def _orthonormalise(data: Regressors, fit: Fit, parents: np.ndarray) -> None:
             add_multiple(fit.inverse[i, : t + 1], -overlap, fit.inverse[t])
         fit.inverse[i, i] = 1.0
         pivot = row[parent]
-        rounding = COLLINEAR if data.owner[parent] >= 0 else _COLLINEAR_IF_HIDDEN
+        rounding = COLLINEAR if parent < first_uncertain(data) else _COLLINEAR_IF_HIDDEN
         scale = 1 / np.sqrt(pivot) if pivot > rounding * data.gram[parent, parent] else 0.0
         for column in range(len(row)):
             row[column] *= scale
@@ -130,27 +139,60 @@ def _orthonormalise(data: Regressors, fit: Fit, parents: np.ndarray) -> None:
 
 
 @inner_kernel
-def _solve(
-    data: Regressors, fit: Fit, node: int, parents: np.ndarray, shrinkage: float
-) -> tuple[float, float]:
-    """Set the weights; return the residual variance and that due to uncertain hidden parents."""
-    count, first_hidden = len(parents), len(data.gram) - len(data.spread)
-    for i in range(count):
-        fit.weights[i] = 0.0
-        along = fit.coordinates[i, node] * (shrinkage if parents[i] >= first_hidden else 1.0)
-        add_multiple(fit.weights[: i + 1], along, fit.inverse[i])
+def _residual(data: Regressors, fit: Fit, node: int, parents: np.ndarray) -> tuple[float, float]:
+    """The variance of the residual's posterior mean, and its posterior variance."""
     # The Gram matrix rounds tiny variances away. The residual vector does not, and an error in
     # the weights changes its length only in the second order.
     assign(fit.residual, data.vectors[node])
-    uncertainty = 0.0
-    for i in range(count):
+    first = first_uncertain(data)
+    uncertainty = data.spread[node - first, node - first] if node >= first else 0.0
+    for i in range(len(parents)):
         add_multiple(fit.residual, -fit.weights[i], data.vectors[parents[i]])
-        if parents[i] >= first_hidden:
-            for t in range(count):
-                if parents[t] >= first_hidden:
-                    spread = data.spread[parents[i] - first_hidden, parents[t] - first_hidden]
-                    uncertainty += fit.weights[i] * fit.weights[t] * spread
+        fit.pull[i] = 0.0
+        if parents[i] >= first:
+            own = data.spread[parents[i] - first, node - first] if node >= first else 0.0
+            fit.pull[i] = own - _spread_along(data, parents[i], parents, fit.weights)
+            uncertainty -= fit.weights[i] * (own + fit.pull[i])
     return max(dot(fit.residual, fit.residual), COLLINEAR**2), uncertainty
+
+
+@inlined_kernel
+def _spread_along(data: Regressors, column: int, parents: np.ndarray, weights: np.ndarray) -> float:
+    """The posterior covariance of an uncertain regressor with a weighted sum of `parents`."""
+    first, total = first_uncertain(data), 0.0
+    for i in range(len(parents)):
+        if parents[i] >= first:
+            total += weights[i] * data.spread[column - first, parents[i] - first]
+    return total
+
+
+@inner_kernel
+def _leave_room_for_noise(
+    data: Regressors, fit: Fit, parents: np.ndarray, variance: float, uncertainty: float
+) -> None:
+    """Move least-squares weights that would imply a negative noise (a Heywood case).
+
+    They go along the direction that removes uncertainty at the least cost in variance, to where
+    the likelihood with the noise at its floor is greatest.
+    """
+    slope = curvature = 0.0
+    for i in range(len(parents)):
+        along, fit.direction[i] = dot(fit.inverse[i, : i + 1], fit.pull), 0.0
+        add_multiple(fit.direction[: i + 1], along, fit.inverse[i])
+        slope += along**2
+    for i in range(len(parents)):
+        if parents[i] >= first_uncertain(data):
+            curvature += fit.direction[i] * _spread_along(data, parents[i], parents, fit.direction)
+    low, high = 0.0, slope / curvature if curvature > 0 else 0.0
+    for _ in range(30):
+        step = (low + high) / 2
+        predicted = (uncertainty - 2 * step * slope + step**2 * curvature) / (1 - NOISE_FLOOR)
+        shortfall = predicted - variance - step**2 * slope
+        if shortfall * (slope - step * curvature) > (1 - NOISE_FLOOR) * predicted * step * slope:
+            low = step
+        else:
+            high = step
+    add_multiple(fit.weights[: len(parents)], low, fit.direction)
 
 
 @inner_kernel
@@ -159,6 +201,7 @@ def rate_changes(
 ) -> None:
     """After `regress`, the share of variance saved, net of price, by toggling each regressor."""
     variance = noise if data.expected else max(dot(fit.residual, fit.residual), noise)
+    prices = data.prices[node]
     assign(fit.covariances, data.gram[node])
     for column in range(len(data.gram)):
         fit.variances[column] = data.gram[column, column] + COLLINEAR
@@ -169,11 +212,11 @@ def rate_changes(
             fit.variances[column] -= row[column] ** 2
     for column in range(len(data.gram)):
         left = max(fit.variances[column], COLLINEAR)
-        worth = 2 * data.prices[column] / (data.rows + data.prices[column])
+        worth = 2 * prices[column] / (data.rows + prices[column])
         savings[column] = fit.covariances[column] ** 2 / (left * variance) - worth
     for i in range(len(parents)):
         precision = COLLINEAR
         for t in range(i, len(parents)):
             precision += fit.inverse[t, i] ** 2
-        worth = np.expm1(2 * data.prices[parents[i]] / data.rows)
+        worth = np.expm1(2 * prices[parents[i]] / data.rows)
         savings[parents[i]] = worth - fit.weights[i] ** 2 / (precision * variance)

@@ -93,7 +93,7 @@ def search_orders(
 @inner_kernel
 def place_nodes(data: Regressors, order: np.ndarray, position: np.ndarray) -> None:
     for column in range(len(order), len(position)):
-        position[column] = -2
+        position[column] = 2 * (column - len(position))
     for place in range(len(order)):
         _position_node(data, position, order[place], 2 * place)
 

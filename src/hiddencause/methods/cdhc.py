@@ -8,6 +8,6 @@ from hiddencause.network import Network
 
 
 def discover(
-    table: pd.DataFrame, seed: int, equal_noise: bool = False, threads: int = 1
+    table: pd.DataFrame, seed: int, equal_noise: bool = False, threads: int = 1, margin: float = 2.0
 ) -> Network:
-    return find_confounders(table, seed, Variant(equal_noise=equal_noise), threads)
+    return find_confounders(table, seed, Variant(equal_noise=equal_noise, margin=margin), threads)

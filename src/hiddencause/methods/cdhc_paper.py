@@ -8,19 +8,11 @@ from hiddencause.cdhc.answer import find_confounders
 from hiddencause.cdhc.variant import Variant
 from hiddencause.errors import InputError
 from hiddencause.learners.ges import ges
+from hiddencause.methods.registry import CDHC_ADDITIONS
 from hiddencause.network import Network
 
 #: Fields of `Variant` in which the default departs from the paper, in the ablation's order.
-_ADDITIONS = (
-    "name_children",
-    "expected_relearning",
-    "fair_rival",
-    "learner",
-    "more_seeds",
-    "revisit",
-    "groups",
-    "checks",
-)
+_ADDITIONS = (*(field for field, _ in CDHC_ADDITIONS.values()), "errors")
 _PUBLISHED = dict.fromkeys(_ADDITIONS, False) | {"learner": lambda moments, _: ges(moments)}
 
 

@@ -36,17 +36,23 @@ class Method:
 
 
 _CDHC = "hiddencause.methods.cdhc"
-_CDHC_ADDITIONS = {
-    "cdhc-paper+code": "a code that names each node's children",
-    "cdhc-paper+expected": "relearning from the expected covariance",
-    "cdhc-paper+rival": "the fair rival",
-    "cdhc-paper+order": "the order search",
-    "cdhc-paper+seeds": "more seeds",
-    "cdhc-paper+revisit": "revisiting confounders",
-    "cdhc-paper+groups": "seeds from jointly refitted groups",
+#: Each step of the ablation: the field of `Variant` that it switches on, and what that adds.
+CDHC_ADDITIONS = {
+    "cdhc-paper+code": ("name_children", "a code that names each node's children"),
+    "cdhc-paper+expected": ("expected_relearning", "relearning from the expected covariance"),
+    "cdhc-paper+rival": ("fair_rival", "the fair rival"),
+    "cdhc-paper+order": ("learner", "the order search"),
+    "cdhc-paper+seeds": ("more_candidates", "more candidate sets"),
+    "cdhc-paper+revisit": ("revisit", "revisiting confounders"),
+    "cdhc-paper+groups": ("groups", "candidate sets from jointly refitted groups"),
+    "cdhc-paper+related": ("related", "links among hidden causes"),
+    "cdhc-paper+factors": ("factors", "the start from factors"),
+    "cdhc-paper+misfit": ("approximate", "the estimate of how closely the model holds"),
+    "cdhc-paper+blocks": ("blocks", "the code for tight groups"),
+    "cdhc-paper+shapes": ("checks", "normal scores, curves and leaving out wild rows"),
 }
 #: From the published method to the default, one addition at a time.
-ABLATION = ("cdhc-paper", *_CDHC_ADDITIONS, "cdhc")
+ABLATION = ("cdhc-paper", *CDHC_ADDITIONS, "cdhc")
 _CDT_LEARNERS = {
     ("SAM",): ", an adversarial network.",
     ("ANM", "BivariateFit", "CDS", "CGNN", "GNN", "IGCI", "RECI"): ", orienting GES's skeleton.",
@@ -65,7 +71,7 @@ METHODS = {
         Method(
             "cdhc-paper",
             f"{_CDHC}_paper",
-            "CDHC as published: GES, Markov boundaries as seeds, equation 5, a sampled z.",
+            "CDHC as published: GES, Markov boundaries as candidates, equation 5, a sampled z.",
             "Grows sets by exact node updates, and relearns for a round's best six seeds only.",
             max_variables=500,
         ),
@@ -74,7 +80,7 @@ METHODS = {
                 f"cdhc-{learner.lower()}",
                 f"{_CDHC}_{learner.lower()}",
                 f"CDHC with {learner} as its base learner.",
-                "The check against tight modules searches orders, for both sides alike.",
+                "Only the graph comes from it; parents are then refitted as in cdhc.",
                 max_variables=200,
                 accepts_gaps=True,
             )
@@ -96,7 +102,7 @@ METHODS = {
                 params={"additions": step},
                 max_variables=500,
             )
-            for step, (name, addition) in enumerate(_CDHC_ADDITIONS.items(), start=1)
+            for step, (name, (_, addition)) in enumerate(CDHC_ADDITIONS.items(), start=1)
         ),
         Method(
             "gfci",

@@ -53,11 +53,14 @@ def columns_to_rank(scores: np.ndarray) -> np.ndarray:
 
 
 def normal_scores(values: np.ndarray) -> np.ndarray:
-    """Each value's rank in its column, as a quantile of the standard normal distribution."""
+    """The mean of a standard normal variable over each value's ranks in its column."""
     from scipy.special import ndtri
 
-    ranks = pd.DataFrame(values).rank()
-    scores = ndtri(((ranks - 0.375) / (ranks.count() + 0.25)).to_numpy())
+    table = pd.DataFrame(values)
+    below = ((table.rank(method="min") - 1) / table.count()).to_numpy()
+    up_to = (table.rank(method="max") / table.count()).to_numpy()
+    densities = [np.exp(-(ndtri(share) ** 2) / 2) / np.sqrt(2 * np.pi) for share in (below, up_to)]
+    scores = (densities[0] - densities[1]) / (up_to - below)
     return scores - np.nanmean(scores, axis=0)
 
 

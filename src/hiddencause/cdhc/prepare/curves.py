@@ -12,8 +12,6 @@ from hiddencause.numerics.compiled import reordered_kernel
 
 _OUTER_KNOTS = np.array([0.02, 0.12, 0.27, 0.42])
 _MOST_CURVES = 2
-#: A column with fewer steps between its values is a category, not a measurement.
-_LEVELS = 10
 _FEWEST_ROWS = 80
 #: Chi-squared, on the spline's 6 degrees of freedom, that chance exceeds about once in 10,000.
 _BENT = 28.0
@@ -31,8 +29,8 @@ class Curve(NamedTuple):
         return self.weights @ _spline_terms(np.ascontiguousarray(scores), self.knots)
 
 
-def find_curves(scores: np.ndarray) -> list[Curve]:
-    """The few curves of each standardised column that other columns demonstrably follow."""
+def find_curves(scores: np.ndarray, continuous: np.ndarray) -> list[Curve]:
+    """The few curves of each standardised column that continuous ones demonstrably follow."""
     rows, m = scores.shape
     if rows < _FEWEST_ROWS:
         return []
@@ -41,7 +39,7 @@ def find_curves(scores: np.ndarray) -> list[Curve]:
     # Counted from both ends, so that a column and its negative get the same curves.
     places = (_OUTER_KNOTS * rows).astype(int)
     knots = np.ascontiguousarray(ordered[:, np.r_[places, -1 - places[::-1]]])
-    owners, targets = _targets(columns, np.count_nonzero(np.diff(ordered), axis=1) >= _LEVELS)
+    owners, targets = _targets(columns, continuous)
     # Each test has a chance to fire, so the bar rises with their number.
     bar, curves = _BENT + 4.8 * np.log(m), []
     for column in range(m):

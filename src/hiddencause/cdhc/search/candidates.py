@@ -8,15 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hiddencause.cdhc.fitter import FEWEST_CHILDREN
-from hiddencause.cdhc.groups import Grown
-from hiddencause.cdhc.model import Model, observed_dag
+from hiddencause.cdhc.model.posterior import Model, observed_dag, residuals_of
+from hiddencause.cdhc.search.groups import Grown
+from hiddencause.learners.factors import FEWEST_CHILDREN
 
 #: How many small cliques get a second look.
 _SECOND_LOOKS = 6
 
 
-class Seed(NamedTuple):
+class Candidate(NamedTuple):
     #: A mask of the nodes to be confounded.
     members: np.ndarray
     #: The hidden regressors whose place the new confounder takes.
@@ -25,17 +25,19 @@ class Seed(NamedTuple):
     rows: np.ndarray | None = None
     #: An edge (member, outsider) to turn round first.
     turned: tuple[int, int] | None = None
+    #: The hidden regressor from which the new confounder takes over the members.
+    splits: int | None = None
 
 
-def markov_boundaries(model: Model) -> list[Seed]:
-    """The paper's seeds."""
+def markov_boundaries(model: Model) -> list[Candidate]:
+    """The paper's candidate sets."""
     dag = observed_dag(model)
     arcs = dag.astype(np.float32)
     boundaries = dag | dag.T | (arcs @ arcs.T > 0) | np.eye(len(dag), dtype=bool)
-    return [Seed(members) for members in boundaries if members.sum() >= FEWEST_CHILDREN]
+    return [Candidate(members) for members in boundaries if members.sum() >= FEWEST_CHILDREN]
 
 
-def dense_sets(model: Model) -> list[Seed]:
+def dense_sets(model: Model) -> list[Candidate]:
     """Nodes with their children or neighbours, and edges with their ends' common neighbours.
 
     Only those count in which a confounder could replace as many edges as it has children. The
@@ -49,36 +51,36 @@ def dense_sets(model: Model) -> list[Seed]:
     size, inside = sets.sum(axis=1), ((sets @ arcs) * sets).sum(axis=1)
     spare = inside - size - np.floor(arcs.mean() * (size - 1) * (size - 2))
     best = np.argsort(-(spare + 0.5) / np.sqrt(size), kind="stable")[: np.count_nonzero(spare >= 0)]
-    return list({members.tobytes(): Seed(members) for members in sets[best]}.values())
+    return list({members.tobytes(): Candidate(members) for members in sets[best]}.values())
 
 
-def stars(model: Model) -> list[Seed]:
+def stars(model: Model) -> list[Candidate]:
     """Each hub with its children, largest first, in case it only stands in for a hidden one."""
-    dag, seeds = observed_dag(model), []
+    dag, candidates = observed_dag(model), []
     sizes = dag.sum(axis=1)
     for hub in np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes >= FEWEST_CHILDREN)]:
         members = dag[hub] | (np.arange(len(dag)) == hub)
         rows = model.weights[members]
         rows[:, np.isin(model.data.owner, np.flatnonzero(members))] = 0
-        seeds.append(Seed(members, rows=rows))
-    return seeds
+        candidates.append(Candidate(members, rows=rows))
+    return candidates
 
 
-def group_seeds(model: Model, groups: list[Grown], replaces: tuple[int, ...] = ()) -> list[Seed]:
-    seeds = []
+def group_candidates(
+    model: Model, groups: list[Grown], replaces: tuple[int, ...] = ()
+) -> list[Candidate]:
+    candidates = []
     for group in groups:
         members = np.zeros(len(model.order), bool)
         members[group.members] = True
-        seeds.append(Seed(members, replaces, group.weights[np.argsort(group.members)]))
-    return seeds
+        candidates.append(Candidate(members, replaces, group.weights[np.argsort(group.members)]))
+    return candidates
 
 
-def faint_factor(model: Model) -> list[Seed]:
+def faint_factor(model: Model) -> list[Candidate]:
     """Nodes whose residuals share a factor, though few pairs are alike enough for an edge."""
-    vectors = model.data.vectors
-    residuals = vectors[: len(model.order)] - model.weights @ vectors
-    members = clear_loadings(residuals, model.data.rows) != 0
-    return [Seed(members)] if members.sum() >= FEWEST_CHILDREN else []
+    members = clear_loadings(residuals_of(model), model.data.rows) != 0
+    return [Candidate(members)] if members.sum() >= FEWEST_CHILDREN else []
 
 
 def clear_loadings(residuals: np.ndarray, rows: float) -> np.ndarray:
@@ -90,17 +92,21 @@ def clear_loadings(residuals: np.ndarray, rows: float) -> np.ndarray:
     return first * (first**2 > 0.5 / len(first)) * (values[-1] > by_chance)
 
 
-def second_thoughts(model: Model, seeds: list[Seed]) -> list[Seed]:
-    """The first small cliques of `seeds`, each without a member that may be a child's parent.
+def without_a_parent(model: Model, candidates: list[Candidate]) -> list[Candidate]:
+    """The first small cliques of `candidates`, each without a member that may be a child's parent.
 
     A child's own parent joins the clique, and the learner cannot tell which is which.
     """
-    small = [seed for seed in seeds if seed.rows is None and 3 < seed.members.sum() < 9]
-    new = [seed for seed in small if not seed.replaces][:_SECOND_LOOKS]
+    small = [
+        candidate
+        for candidate in candidates
+        if candidate.rows is None and 3 < candidate.members.sum() < 9
+    ]
+    new = [candidate for candidate in small if not candidate.replaces][:_SECOND_LOOKS]
     dag, variations = observed_dag(model), []
-    for seed in new + [seed for seed in small if seed.replaces]:
-        lone = seed.members & (dag.sum(axis=0) == 1)
-        for member, outsider in np.argwhere(dag & np.outer(seed.members, lone)).tolist():
-            rest = seed.members & (np.arange(len(dag)) != outsider)
-            variations.append(seed._replace(members=rest, turned=(member, outsider)))
+    for candidate in new + [candidate for candidate in small if candidate.replaces]:
+        lone = candidate.members & (dag.sum(axis=0) == 1)
+        for member, outsider in np.argwhere(dag & np.outer(candidate.members, lone)).tolist():
+            rest = candidate.members & (np.arange(len(dag)) != outsider)
+            variations.append(candidate._replace(members=rest, turned=(member, outsider)))
     return variations

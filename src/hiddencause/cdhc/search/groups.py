@@ -4,9 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hiddencause.cdhc.correlated import join
-from hiddencause.cdhc.fitter import Fitter
-from hiddencause.cdhc.model import Model, expected_regressors, observed_dag
+from hiddencause.cdhc.model.posterior import (
+    Model,
+    expected_regressors,
+    observed_dag,
+    posterior_deviations,
+)
+from hiddencause.cdhc.search.fitter import Fitter
+from hiddencause.cdhc.search.joint_fit import join
 
 #: How many of the best groups of 2, 3, … members are offered one more, and how many each.
 _BEAM, _OFFERS = (8, 4, 3, 2, 2, 1, 1), 12
@@ -32,12 +37,10 @@ class Growth:
         self.fitter, self.model, self.dag = fitter, model, observed_dag(model)
         # The confounders found so far serve as regressors, with their posterior variance.
         data = expected_regressors(model)
-        uncertain = np.zeros((len(data.gram), len(data.spread)))
-        uncertain[-len(data.spread) :] = np.linalg.cholesky(data.spread)
-        self.data = data._replace(vectors=np.hstack([data.vectors, uncertain]))
+        self.data = data._replace(vectors=np.hstack([data.vectors, posterior_deviations(model)]))
         residuals = self.data.vectors[: len(self.dag)] - model.weights @ self.data.vectors
         self.lengths = 0.5 * data.rows * np.log(np.square(residuals).sum(axis=1))
-        self.lengths += (model.weights != 0) @ data.prices
+        self.lengths += ((model.weights != 0) * data.prices[: len(self.dag)]).sum(axis=1)
         arcs = self.dag.astype(np.float32)
         self.shared_parents = (arcs.T @ arcs).astype(int) * (self.dag | self.dag.T)
 
@@ -88,6 +91,9 @@ class Growth:
         length = join(self.data, self.model.position, members, weights)
         correlations = len(members) * (len(members) - 1) // 2
         loadings = min(correlations, len(members))
-        length += loadings * self.data.prices[-1] + (correlations - loadings) * _CORRELATION
+        length += (
+            loadings * self.data.prices[members, -1].mean()
+            + (correlations - loadings) * _CORRELATION
+        )
         loss = float(length - self.lengths[members].sum())
         return Grown(loss, members, weights) if loss < np.inf else None

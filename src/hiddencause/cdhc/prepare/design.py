@@ -5,17 +5,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hiddencause.cdhc.curves import find_curves
-from hiddencause.cdhc.outliers import tame_rows
+from hiddencause.cdhc.prepare.coarse import hermite_coefficients, without_higher_terms
+from hiddencause.cdhc.prepare.curves import find_curves
+from hiddencause.cdhc.prepare.noise import possible_errors
+from hiddencause.cdhc.prepare.outliers import tame_rows
 from hiddencause.errors import InputError
 from hiddencause.learners.moments import Moments
 from hiddencause.learners.order_search import shared_variance
 from hiddencause.tables.column_order import column_order
 from hiddencause.tables.copies import original_rows
-from hiddencause.tables.scales import columns_to_rank, normal_scores
+from hiddencause.tables.scales import columns_to_rank, ranked_in_units
 
-#: The shape of the columns is judged on this many rows at most. Where they are not linear, the
-#: table also counts as no longer: more rows would only magnify what the remedies leave over.
+#: The shape of the columns is judged on this many rows at most.
 _ENOUGH_ROWS = 20_000
 
 logger = logging.getLogger(__name__)
@@ -34,15 +35,18 @@ class Design:
     #: A mask of the table's columns that hold normal scores, rescaled to the column's units.
     ranked: np.ndarray
     moments: Moments
-    #: The rows of `values` on which to judge their shape.
-    sample: np.ndarray
-    #: The share of the variables that are ranked or have a curve.
-    irregular: float
+    #: The share of each node's variance that comes from cutting it into levels.
+    rounding_error: np.ndarray
+    #: Errors of measurement to try, as `possible_errors` gives them.
+    possible_errors: list[list[np.ndarray]]
 
 
-def prepare(values: np.ndarray, checks: bool) -> Design:
-    """Rescale skewed columns and add curves, if `checks`; fill the gaps, which are NaN."""
-    (rows, m), curves = values.shape, []
+def prepare(values: np.ndarray, checks: bool, errors: bool) -> Design:
+    """Rescale skewed columns and add curves if `checks`; look behind coarse ones if `errors`.
+
+    Gaps, which are NaN, are filled.
+    """
+    (rows, m), curves, as_given = values.shape, [], values
     if np.isinf(values).any() or not (np.fmax.reduce(values) > np.fmin.reduce(values)).all():
         raise InputError("CDHC needs finite columns that each have at least two different values.")
     originals = original_rows(values) if checks else np.arange(rows)
@@ -53,15 +57,18 @@ def prepare(values: np.ndarray, checks: bool) -> Design:
     if ranked.any():
         values = np.array(values, order="F")
         for column in np.flatnonzero(ranked):
-            values[:, column] = _ranked_in_units(values[:, column])
+            values[:, column] = ranked_in_units(values[:, column])
+    hermite = hermite_coefficients(values[sample]) if errors else np.ones((m, 1))
+    fine = hermite[:, 0] == 1
     if np.isnan(values).any():
         from hiddencause.tables.gaps import complete
 
         values, rows = complete(values)
     # Once any row is left out, the moments are those of the sample.
     trimmed = len(originals) < len(values)
-    if checks:
-        tame = tame_rows(values[sample], leniency=2, most_lost=0.1)
+    # A rare answer in a coarse column does not make its row wild.
+    if checks and fine.any():
+        tame = tame_rows(values[sample][:, fine], leniency=2, most_lost=0.1)
         if not tame.all():
             sample, trimmed = sample[tame], True
             logger.warning(
@@ -69,25 +76,28 @@ def prepare(values: np.ndarray, checks: bool) -> Design:
                 len(tame) - len(sample),
                 len(tame),
             )
+    if checks:
         seen = values[sample]
-        curves = find_curves(_standardised(seen, seen))
+        curves = find_curves(_standardised(seen, seen), fine)
     if curves:
         scores = (_standardised(values[:, c.column], seen[:, c.column]) for c in curves)
         values = np.column_stack([values, *(c.of(x) for c, x in zip(curves, scores, strict=True))])
     if trimmed:
         rows = rows * len(sample) // len(values)
-    irregular = len({*np.flatnonzero(ranked), *(curve.column for curve in curves)}) / m
-    if irregular:
-        # A Gaussian likelihood overstates what such rows prove, so each counts for down to half.
-        rows = int(min(rows, _ENOUGH_ROWS) / (1 + irregular))
-
     root = Moments.of(values[sample] if trimmed else values).root
     nodes = _canonical_order(values[:, :m], root[:, :m])
     owners = np.argsort(nodes)[[curve.column for curve in curves]]
     columns = np.r_[nodes, m + np.argsort(owners, kind="stable")]
     # The root too is then the same whatever the order of rows and columns.
-    moments = Moments(root[:, columns], rows).triangular()
-    return Design(values, columns, np.sort(owners), ranked, moments, sample, irregular)
+    moments = without_higher_terms(Moments(root[:, columns], rows), hermite[nodes]).triangular()
+    rounding = 1 - hermite[nodes, 0] ** 2
+    correlations = moments.standardised().covariance[:m, :m]
+    levels = (
+        possible_errors(as_given[np.ix_(sample, nodes)], correlations, rows, rounding)
+        if errors
+        else []
+    )
+    return Design(values, columns, np.sort(owners), ranked, moments, rounding, levels)
 
 
 def _standardised(values: np.ndarray, reference: np.ndarray) -> np.ndarray:
@@ -107,12 +117,6 @@ def _sample_rows(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
         distances += np.fmax(np.square(scores, out=scores), 0, out=scores)
     places = (np.arange(_ENOUGH_ROWS) + 0.5) * len(rows) / _ENOUGH_ROWS
     return np.sort(rows[np.argsort(distances[rows])[places.astype(int)]])
-
-
-def _ranked_in_units(column: np.ndarray) -> np.ndarray:
-    """Normal scores times the column's average slope on them, so that weights keep their units."""
-    scores = normal_scores(column[:, None])[:, 0]
-    return scores * np.nansum(scores * (column - np.nanmean(column))) / np.nansum(scores**2)
 
 
 def _canonical_order(values: np.ndarray, root: np.ndarray) -> np.ndarray:

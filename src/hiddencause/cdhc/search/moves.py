@@ -1,40 +1,45 @@
-"""Add a confounder to a model, or take one away."""
+"""Add a confounder to a model, split one, or take one away."""
 
 import numpy as np
 
-from hiddencause.cdhc.model import (
+from hiddencause.cdhc.model.posterior import (
     Model,
-    first_hidden,
+    adopt_graph,
+    expected_regressors,
     measure,
+    refresh,
     residual_of,
     set_row,
-    standardise_hidden,
 )
-from hiddencause.cdhc.refit import FROZEN, STEPWISE, refit, withdraw
+from hiddencause.cdhc.model.refit import FROZEN, STEPWISE, refit, refit_causes, withdraw
 from hiddencause.learners.families import Families, family_of
 from hiddencause.learners.regression import add_multiple, assign, dot
 from hiddencause.learners.reinsertion import place_nodes
 from hiddencause.numerics.compiled import inner_kernel, kernel
 
-#: An edge inside a seed is taken as real if losing it multiplies the noise variance by this much.
+#: An edge inside a candidate set is kept if losing it multiplies the noise variance by this much.
 _INDISPENSABLE = 30.0
 #: A new confounder starts short of the principal component, which also holds noise.
 _CAUTION = 0.9
 
 
 @kernel
-def plant(model: Model, families: Families, seed: np.ndarray, hidden: int) -> None:
-    """Make the unused regressor `hidden` the common cause of `seed`, for the edges inside it.
+def add_cause(model: Model, families: Families, candidate: np.ndarray, hidden: int) -> None:
+    """Make the unused regressor `hidden` the common cause of `candidate`, for the edges inside it.
 
     No node takes new parents meanwhile: they would stand in for Z as the deleted ones did.
     """
-    members = [node for node in range(len(seed)) if seed[node]]
+    members = [node for node in range(len(candidate)) if candidate[node]]
     residuals = np.empty((len(members), len(model.residual)))
     for i, node in enumerate(members):
-        family, trial = withdraw(model, families, node), model.scratch[: len(model.position)]
-        assign(trial, model.weights[node])
+        family, trial = withdraw(model, families, node), model.scratch[-1]
+        assign(trial, model.equations[node])
         for column, owner in enumerate(model.data.owner):
-            if owner >= 0 and seed[owner] and families.savings[family, column] > -_INDISPENSABLE:
+            if (
+                owner >= 0
+                and candidate[owner]
+                and families.savings[family, column] > -_INDISPENSABLE
+            ):
                 trial[column] = 0.0
         set_row(model, model.data, families, family_of(model.data, families, node, trial))
         residual_of(model, node, residuals[i])
@@ -44,12 +49,13 @@ def plant(model: Model, families: Families, seed: np.ndarray, hidden: int) -> No
     for _ in range(2):
         for node in members:
             for column in range(len(model.position)):
-                free = model.weights[node, column] != 0 and column != hidden
+                free = model.equations[node, column] != 0 and column != hidden
                 model.position[column] = -1 if free else FROZEN
             model.position[node] = 0
             # As a literal, the effort would make numba compile `refit` a second time.
             refit(model, families, node, np.int64(STEPWISE))  # type: ignore[arg-type]
-        standardise_hidden(model, hidden)
+        model.position[:] = FROZEN
+        refit_causes(model, families, candidate)
     place_nodes(model.data, model.order, model.position)
 
 
@@ -85,43 +91,51 @@ def _normalise(vector: np.ndarray) -> None:
 
 @inner_kernel
 def _split_noise(model: Model, node: int, hidden: int, correlation: float) -> None:
-    """Attribute part of the node's noise to `hidden`; with correlation 0, take it back."""
+    """Attribute part of the node's noise to `hidden`."""
     measure(model, node, -1.0)
-    variance = model.noise[node] + model.weights[node, hidden] ** 2
-    model.weights[node, hidden] = correlation * np.sqrt(variance)
+    variance = model.noise[node]
+    model.equations[node, hidden] = correlation * np.sqrt(variance)
     model.noise[node] = (1 - correlation**2) * variance
     measure(model, node, 1.0)
 
 
 @kernel
-def uproot(model: Model, hidden: int) -> None:
-    """Turn the effects of regressor `hidden` into independent noise."""
-    for node in range(len(model.order)):
-        if model.weights[node, hidden] != 0:
-            _split_noise(model, node, hidden, 0.0)
-    _reset(model, hidden)
+def remove_cause(model: Model, hidden: int) -> None:
+    """Hand the effects of cause `hidden` to its own causes, and the rest to independent noise."""
+    equations = model.equations
+    for node in range(len(equations)):
+        loading, equations[node, hidden] = equations[node, hidden], 0.0
+        if loading != 0:
+            add_multiple(equations[node], loading, equations[hidden])
+            model.noise[node] += loading**2 * model.noise[hidden]
+    equations[hidden], model.noise[hidden] = 0.0, 1.0
+    refresh(model)
 
 
-@inner_kernel
-def _reset(model: Model, hidden: int) -> None:
-    """Return an unused hidden variable to its prior exactly, not just up to rounding."""
-    data = model.data
-    index = hidden - first_hidden(model)
-    for i in range(len(model.residual)):
-        data.vectors[hidden, i] = 0.0
-    for other in range(len(data.gram)):
-        data.gram[hidden, other] = data.gram[other, hidden] = 0.0
-    for other in range(len(data.spread)):
-        data.spread[index, other] = data.spread[other, index] = other == index
+def split_cause(
+    model: Model, families: Families, members: np.ndarray, hidden: int, newest: int
+) -> None:
+    """Hand `members` from `hidden` to a closely related cause; drop edges among the children."""
+    children = model.weights[:, hidden] != 0
+    siblings = np.ix_(children, np.isin(model.data.owner, np.flatnonzero(children)))
+    chosen = model.weights.copy()
+    chosen[siblings] = 0
+    adopt_graph(model, expected_regressors(model), families, chosen)
+    model.weights[members, newest], model.weights[members, hidden] = (
+        model.weights[members, hidden],
+        0,
+    )
+    model.equations[newest, hidden], model.noise[newest] = _CAUTION, 1 - _CAUTION**2
+    refresh(model)
 
 
 @kernel
-def transplant(model: Model, members: np.ndarray, rows: np.ndarray, hidden: int) -> None:
+def add_cause_with_rows(model: Model, members: np.ndarray, rows: np.ndarray, hidden: int) -> None:
     """Give `members` these rows of weights, and `hidden` as the one factor of their residuals."""
     residuals = np.empty((len(members), len(model.residual)))
     for i, node in enumerate(members):
         measure(model, node, -1.0)
-        assign(model.weights[node], rows[i])
+        assign(model.equations[node], rows[i])
         residual_of(model, node, residuals[i])
         model.noise[node] = dot(residuals[i], residuals[i])
         measure(model, node, 1.0)

@@ -6,7 +6,14 @@ marginal likelihood exactly in that node's parameters.
 
 import numpy as np
 
-from hiddencause.cdhc.model import Model, first_hidden, measure, set_row, standardise_hidden
+from hiddencause.cdhc.model.posterior import (
+    Model,
+    is_measured,
+    measure,
+    refit_error,
+    rescale_cause,
+    set_row,
+)
 from hiddencause.learners.families import (
     TIE,
     Families,
@@ -35,21 +42,38 @@ def polish(
         for node in model.order:
             if focus[node]:
                 saved += refit(model, families, node, STEPWISE if sweep % 4 else effort)
-        before = model.misfit[0]
-        for hidden in range(first_hidden(model), len(model.position)):
-            standardise_hidden(model, hidden)
-        if saved + before - model.misfit[0] < tolerance:
+                saved += refit_error(model, node)
+        saved += refit_causes(model, families, focus)
+        if saved < tolerance:
             return
+
+
+@inner_kernel
+def refit_causes(model: Model, families: Families, focus: np.ndarray) -> float:
+    """Refit the links and the variance of each cause with a child in `focus`.
+
+    Node updates alone would crawl towards a cause's scale.
+    """
+    saved = 0.0
+    for hidden in range(model.data.visible, len(model.position)):
+        wanted = False
+        for node in range(len(focus)):
+            wanted |= focus[node] and model.equations[node, hidden] != 0
+        if wanted and is_measured(model, hidden):
+            # As a literal, the effort would make numba compile `refit` a second time.
+            saved += refit(model, families, hidden, np.int64(STEPWISE))  # type: ignore[arg-type]
+            rescale_cause(model, hidden)
+    return saved
 
 
 @inner_kernel
 def refit(model: Model, families: Families, node: int, effort: int) -> float:
     """Choose the node's parents again; return the nats saved."""
-    data, row = model.data, model.weights[node]
-    before = model.misfit[0] + _price(data.prices, row)
+    data, row = model.data, model.equations[node]
+    before = model.misfit[0] + _price(data.prices[node], row)
     best = stepwise(data, families, withdraw(model, families, node), model.position)
     if effort >= FORCING_NEWEST:
-        for hidden in range(first_hidden(model) if effort >= FORCING else len(row) - 1, len(row)):
+        for hidden in range(model.data.visible if effort >= FORCING else len(row) - 1, len(row)):
             best = _shorter(model, families, best, forced(model, families, node, hidden))
     if effort >= SWAPPING and families.sizes[best] > 1:
         for column in range(len(row)):
@@ -57,7 +81,7 @@ def refit(model: Model, families: Families, node: int, effort: int) -> float:
                 without = toggled(data, families, best, column)
                 best = _shorter(model, families, best, _holding(model, families, without, column))
     set_row(model, data, families, best)
-    return before - model.misfit[0] - _price(data.prices, row)
+    return before - model.misfit[0] - _price(data.prices[node], row)
 
 
 @inner_kernel
@@ -65,7 +89,7 @@ def withdraw(model: Model, families: Families, node: int) -> int:
     """Take the node out of the posterior, which outdates every known family; return its own."""
     measure(model, node, -1.0)
     families.known[0] = 0
-    return family_of(model.data, families, node, model.weights[node])
+    return family_of(model.data, families, node, model.equations[node])
 
 
 @inner_kernel
@@ -74,10 +98,10 @@ def forced(model: Model, families: Families, node: int, hidden: int) -> int:
 
     A missed child gains nothing from Z while its siblings, and their parents, stand in for Z.
     """
-    trial, stand_ins = model.scratch[: len(model.position)], 0
-    assign(trial, model.weights[node])
-    for column in range(first_hidden(model)):
-        if trial[column] != 0 and model.weights[model.data.owner[column], hidden] != 0:
+    trial, stand_ins = model.scratch[-1], 0
+    assign(trial, model.equations[node])
+    for column in range(model.data.visible):
+        if trial[column] != 0 and model.equations[model.data.owner[column], hidden] != 0:
             trial[column], stand_ins = 0.0, stand_ins + 1
     if not stand_ins or 2 * families.known[0] > len(families.keys):
         return -1
@@ -115,16 +139,16 @@ def neighbourhood(model: Model, nodes: np.ndarray) -> np.ndarray:
     """`nodes` with their parents, their children and the other children of their confounders."""
     near, owner = nodes.copy(), model.data.owner
     touched = np.zeros(len(owner), np.bool_)
-    for column in range(first_hidden(model)):
+    for column in range(model.data.visible):
         touched[column] = nodes[owner[column]]
     for node in range(len(nodes)):
         for column in range(len(owner) if nodes[node] else 0):
-            if model.weights[node, column] != 0:
+            if model.equations[node, column] != 0:
                 if owner[column] >= 0:
                     near[owner[column]] = True
                 else:
                     touched[column] = True
     for column in range(len(owner)):
         for node in range(len(nodes) if touched[column] else 0):
-            near[node] |= model.weights[node, column] != 0
+            near[node] |= model.equations[node, column] != 0
     return near

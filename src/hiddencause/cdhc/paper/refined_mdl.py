@@ -9,9 +9,10 @@ observed parents leave unexplained.
 import numpy as np
 from scipy.linalg import block_diag, solve_triangular
 
-from hiddencause.cdhc.advi import Problem, fit_posterior
-from hiddencause.cdhc.fitter import naming_costs, with_other_parents
-from hiddencause.cdhc.model import Model, hidden_columns
+from hiddencause.cdhc.model.code import AMONG_EDGES, edge_density, structure_length
+from hiddencause.cdhc.model.posterior import Model, confounders_of
+from hiddencause.cdhc.paper.advi import Problem, fit_posterior
+from hiddencause.cdhc.search.fitter import with_other_parents
 
 #: Prior deviation of the logarithm of a node's noise deviation.
 _LOG_NOISE_DEVIATION = 1.0
@@ -22,7 +23,7 @@ _NINETY_FIVE = 1.96
 def nats_saved(model: Model, rival: Model, seed: int) -> float:
     """The rival's score less the model's. The evidence factorises, so shared parts cancel."""
     nodes = with_other_parents(model.weights, rival.weights)
-    first = hidden_columns(model).start
+    first = model.data.visible
     children = np.hstack([model.weights[:, first:], rival.weights[:, first:]]) != 0
     for _ in range(children.shape[1]):
         nodes |= children[:, children[nodes].any(axis=0)].any(axis=1)
@@ -37,13 +38,15 @@ def refined_length(model: Model, nodes: np.ndarray, seed: int) -> float:
     # Z and -Z give two equal peaks of the posterior, of which ADVI covers one.
     mirrors = np.log(2) * len(np.unique(problem.loading_places[:, 1]))
     # The graph was picked from many, so it pays for being named just as it does in the search.
-    naming = naming_costs(len(nodes))[np.count_nonzero(model.weights, axis=0)].sum()
+    naming = structure_length(model) - AMONG_EDGES * edge_density(model) * len(
+        confounders_of(model)
+    )
     return float(naming - fit_posterior(problem, seed).elbo - mirrors)
 
 
 def loading_intervals(model: Model, seed: int) -> np.ndarray:
     """Posterior 95% intervals [node, regressor, end] of the loadings; NaN elsewhere."""
-    first = hidden_columns(model).start
+    first = model.data.visible
     problem = problem_of(model, np.count_nonzero(model.weights[:, first:], axis=1) > 0)
     posterior = fit_posterior(problem, seed)
     ends = posterior.means[:, None] + np.outer(posterior.deviations, [-_NINETY_FIVE, _NINETY_FIVE])
@@ -55,11 +58,11 @@ def loading_intervals(model: Model, seed: int) -> np.ndarray:
 
 def problem_of(model: Model, nodes: np.ndarray) -> Problem:
     """The priors of the parameters of `nodes`, and a start at their fitted values."""
-    first, vectors, rows = hidden_columns(model).start, model.data.vectors, model.data.rows
+    first, vectors, rows = model.data.visible, model.data.vectors, model.data.rows
     used = np.flatnonzero(model.weights[nodes, :first].any(axis=0))
     weights, loadings = model.weights[nodes][:, used], model.weights[nodes, first:]
     weight_places, loading_places = np.argwhere(weights), np.argwhere(loadings)
-    noise = model.noise[nodes]
+    noise = model.noise[: len(nodes)][nodes]
     unexplained = np.sqrt(noise + np.square(loadings).sum(axis=1))
     parents = np.maximum(np.count_nonzero(weights, axis=1), 1)
     weight_scale = np.sqrt(np.maximum(np.square(weights).sum(axis=1) / parents, 1))

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from hiddencause.cdhc.fitter import Fitter
-from hiddencause.cdhc.model import Model, adopt_graph, expected_regressors
-from hiddencause.cdhc.refit import FROZEN, STEPWISE
+from hiddencause.cdhc.model.posterior import Model, adopt_graph, expected_regressors
+from hiddencause.cdhc.model.refit import FROZEN, STEPWISE
+from hiddencause.cdhc.search.fitter import Fitter
 from hiddencause.learners.reinsertion import search_orders
 
 _KICKS = 4
@@ -15,7 +15,7 @@ def orient_by_equal_noise(fitter: Fitter, model: Model) -> None:
     m, families = len(model.order), fitter.families(model)
     squared_units = fitter.units[:m] ** 2
     # Equivalent graphs share the product of their noise variances, so any of them gives it.
-    variance = np.exp(np.log(model.noise * squared_units).mean())
+    variance = np.exp(np.log(model.noise[:m] * squared_units).mean())
     expected = expected_regressors(model)
     equal = expected._replace(known_noise=variance / squared_units)
     chosen = search_orders(

@@ -138,7 +138,7 @@ def _length(data: Regressors, group: Group) -> float:
         for column in range(len(data.gram)):
             if group.active[i, column]:
                 add_multiple(residuals[i], -group.weights[i, column], data.vectors[column])
-                length += data.prices[column]
+                length += data.prices[group.members[i], column]
         for other in range(i + 1):
             precision[i, other] = precision[other, i] = -dot(residuals[i], residuals[other])
     for i in range(len(residuals)):
@@ -214,7 +214,8 @@ def _stepwise(data: Regressors, group: Group, table: Table) -> bool:
             active = group.active[edges[a, 0], edges[a, 1]]
             if active or values[a, a] > _SINGULAR * table.scale[a]:
                 worth = 0.5 * data.rows * values[-1, a] ** 2 / abs(values[a, a])
-                saving = (worth - data.prices[edges[a, 1]]) * (-1 if active else 1)
+                price = data.prices[group.members[edges[a, 0]], edges[a, 1]]
+                saving = (worth - price) * (-1 if active else 1)
                 if saving > most + _PROGRESS:
                     best, most = a, saving
         if best < 0:
@@ -266,14 +267,15 @@ def _contraction_saving(
     data: Regressors, group: Group, table: Table, j: int, i: int, pivot: int
 ) -> float:
     share, values, cause = _cancelling(group, j, i, pivot), table.values, group.members[i]
-    saving = data.prices[cause] * ((pivot == cause) - (not group.active[j, cause]))
+    prices = data.prices[group.members[j]]
+    saving = prices[cause] * ((pivot == cause) - (not group.active[j, cause]))
     for column in range(len(data.gram)):
         if group.active[i, column]:
             a, b = table.line[i, column], table.line[j, column]
             variance = -(share**2) * values[a, a]
             if group.active[j, column]:
                 variance += 2 * share * values[a, b] - values[b, b]
-                saving += data.prices[column]
+                saving += prices[column]
             left = group.weights[j, column] - share * group.weights[i, column]
-            saving -= min(data.prices[column], 0.5 * data.rows * left**2 / abs(variance))
+            saving -= min(prices[column], 0.5 * data.rows * left**2 / abs(variance))
     return saving

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hiddencause.cdhc.model import Model, hidden_columns, observed_dag
+from hiddencause.cdhc.model.posterior import Model, observed_dag
 from hiddencause.learners.equivalence import cpdag
 
 
@@ -21,9 +21,9 @@ class Arc(NamedTuple):
 
 def arcs_among(model: Model, nodes: np.ndarray) -> list[Arc]:
     m, observed = len(model.order), observed_dag(model)
-    size = m + len(model.data.spread) + 2
+    size = m + len(model.links) + 2
     dag = np.zeros((size, size), bool)
-    dag[:m, :m], dag[m:-2, :m] = observed, model.weights[:, hidden_columns(model).start :].T != 0
+    dag[:m, :m], dag[m:-2, :m] = observed, model.weights[:, model.data.visible :].T != 0
     # Two made-up parents compel every edge out of a confounder, and nothing else.
     dag[-2:, m:-2] = True
     equivalent = cpdag(dag)

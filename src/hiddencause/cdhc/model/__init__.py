@@ -1,0 +1,1 @@
+"""The model, its likelihood and its code length."""

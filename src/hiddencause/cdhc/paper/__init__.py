@@ -1,0 +1,1 @@
+"""The refined MDL score of the paper, by ADVI."""

@@ -1,0 +1,1 @@
+"""From a table to moments: scales, curves, coarse columns and wild rows."""

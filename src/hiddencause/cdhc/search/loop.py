@@ -1,0 +1,95 @@
+"""Algorithm 1: add the confounder that shortens the code most, until none does."""
+
+from hiddencause.cdhc.model.posterior import Model, confounders_of, copy_of
+from hiddencause.cdhc.model.refit import FORCING, neighbourhood
+from hiddencause.cdhc.search.candidates import Candidate
+from hiddencause.cdhc.search.fitter import (
+    DECISIVE,
+    IMPROVEMENT,
+    Fitter,
+    kicks_for,
+    with_other_parents,
+)
+from hiddencause.cdhc.search.screening import Screen, shrunk, with_cause
+from hiddencause.cdhc.search.waves import Wave, waves
+
+
+class Search:
+    def __init__(self, fitter: Fitter, start: Model) -> None:
+        self.fitter, self.screen, self.model = fitter, Screen(fitter), start
+
+    @property
+    def misses(self) -> list[tuple[float, Model]]:
+        """Models whose last cause lost narrowly, each after the nats by which it did."""
+        return list(self.screen.misses.values())
+
+    def run(self) -> Model:
+        fitter = self.fitter
+        # Every step shortens the code, so this limit only bounds the time on tangled tables.
+        for step in range(20 + len(self.model.order) // 2):
+            tries = (self._grown(wave, step) for wave in waves(fitter, self.model))
+            better = next(filter(None, tries), None) or self._settled(step)
+            if better is None:
+                break
+            changed = with_other_parents(better.weights, self.model.weights)
+            model = fitter.renewed(better)
+            fitter.polish(model, neighbourhood(model, changed), FORCING, 4)
+            self.model = fitter.pruned(model)
+        return self.model
+
+    def _grown(self, wave: Wave, step: int) -> Model | None:
+        """A shorter model with one confounder added or regrown, or else its shorter rival."""
+        fitter, current = self.fitter, self.fitter.length(self.model)
+        finalists = self.screen.finalists(self.model, wave.candidates, wave.worst)[: wave.finalists]
+        # Two at a time, for two threads, stopping at the first pair that improves the model.
+        for start in range(0, len(finalists), 2):
+            pair, relearned = finalists[start : start + 2], []
+            models = fitter.map(lambda candidate: self._relearned(candidate, step), pair)
+            for candidate, model in zip(pair, models, strict=True):
+                relearned.append((fitter.length(model) - current, candidate, model))
+            for loss, candidate, model in sorted(relearned, key=lambda each: round(each[0], 2)):
+                if loss < -IMPROVEMENT and (better := self._against_rival(model, loss)):
+                    return better
+                self.screen.reject(self.model, candidate, model, loss)
+        return None
+
+    def _relearned(self, candidate: Candidate, step: int) -> Model:
+        fitter = self.fitter
+        if (
+            candidate.rows is None
+            and candidate.splits is None
+            and not fitter.variant.more_candidates
+        ):
+            candidate = shrunk(fitter, self.model, candidate)
+        model = with_cause(fitter, self.model, candidate)
+        if fitter.variant.learner:
+            relearned = copy_of(model)
+            fitter.relearn(relearned, fitter.variant.learner)
+            fitter.polish(model, fitter.everywhere, FORCING)
+            return min(fitter.pruned(relearned), fitter.pruned(model), key=fitter.length)
+        focus = neighbourhood(model, (model.weights[:, -1] != 0) | candidate.members)
+        model = fitter.repriced(model)
+        fitter.reorder(model, focus, kicks_for(model, focus) // 2, salt=step)
+        return fitter.repriced(fitter.pruned(model))
+
+    def _against_rival(self, model: Model, loss: float) -> Model | None:
+        """`model` if its new confounder beats the fair rival; else that, if it is progress."""
+        fitter, newest = self.fitter, len(model.position) - 1
+        if loss < -DECISIVE or not fitter.variant.fair_rival or not model.weights[:, -1].any():
+            return model
+        rival = fitter.pruned(fitter.without(model, newest))
+        return model if fitter.length(model) < fitter.length(rival) else self._if_better(rival)
+
+    def _settled(self, step: int) -> Model | None:
+        """A shorter model with the same confounders, found by searching all orders again."""
+        fitter, model = self.fitter, copy_of(self.model)
+        if fitter.variant.learner or not confounders_of(model):
+            return None
+        fitter.reorder(
+            model, fitter.everywhere, kicks_for(model, fitter.everywhere) // 2, salt=step
+        )
+        return self._if_better(fitter.repriced(fitter.pruned(model)))
+
+    def _if_better(self, model: Model) -> Model | None:
+        saved = self.fitter.length(self.model) - self.fitter.length(model)
+        return model if saved > IMPROVEMENT else None

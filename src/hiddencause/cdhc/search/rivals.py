@@ -1,0 +1,65 @@
+"""Models without a confounder that a plain refit would miss."""
+
+import numpy as np
+
+from hiddencause.cdhc.model.posterior import (
+    Model,
+    adopt_graph,
+    copy_of,
+    expected_regressors,
+    observed_dag,
+)
+from hiddencause.cdhc.model.refit import neighbourhood
+from hiddencause.cdhc.search.fitter import Fitter, kicks_for
+
+#: How many of a cause's children are tried in its place.
+_BEST_CHILDREN = 2
+#: A child is tried only if the cause gives it more variance than this many times its own noise.
+_LEAST_SHARE = 1.0
+
+
+def rivals_by_best_children(fitter: Fitter, model: Model, hidden: int) -> list[Model]:
+    """The model with a child, or its true value, in the place of the cause.
+
+    The order search would not get there, since all the other children must move at once.
+    """
+    shares = model.weights[:, hidden] ** 2 / model.noise[: len(model.order)]
+    best = np.argsort(-shares.round(3), kind="stable")[:_BEST_CHILDREN]
+    return [
+        _taken_over(fitter, model, hidden, child) for child in best[shares[best] > _LEAST_SHARE]
+    ]
+
+
+def _taken_over(fitter: Fitter, model: Model, hidden: int, child: int) -> Model:
+    model, dag, chosen = copy_of(model), observed_dag(model), model.weights != 0
+    # The child goes to the front with its ancestors, which cannot become its children.
+    earlier = np.arange(len(dag)) == child
+    for node in model.order[::-1]:
+        earlier[node] |= (dag[node] & earlier).any()
+    model.order[:] = model.order[np.argsort(~earlier[model.order], kind="stable")]
+    chosen[chosen[:, hidden] & ~earlier, child] = True
+    chosen[~earlier, hidden] = chosen[child, hidden] = False
+    chosen[child] |= model.equations[hidden] != 0
+    changed = adopt_graph(model, expected_regressors(model), fitter.families(model), 1.0 * chosen)
+    return fitter.pruned(fitter.without(model, hidden, restarts=0, near=changed))
+
+
+def rival_as_block(fitter: Fitter, model: Model, rival: Model, children: np.ndarray) -> Model:
+    """`rival` searched again as if the nodes near the children were already a dense block.
+
+    Edges get cheaper as they get more, so at the present prices the search would stop short.
+    """
+    dag, rival = observed_dag(model), copy_of(rival)
+    near = np.flatnonzero(children | ((dag | dag.T)[children].sum(axis=0) >= 2))
+    inside = np.ix_(near, np.flatnonzero(np.isin(model.data.owner, near)))
+    prices = rival.data.prices.copy()
+    # Such an edge pays for its weight and its direction.
+    prices[inside] = np.minimum(prices[inside], np.log(model.data.rows) / 2 + np.log(2))
+    rival, focus = (
+        rival._replace(data=rival.data._replace(prices=prices)),
+        neighbourhood(model, children),
+    )
+    for salt in (1, 2):
+        fitter.reorder(rival, focus, kicks_for(rival, focus), salt)
+        rival = fitter.repriced(rival)
+    return fitter.pruned(rival)

@@ -1,0 +1,137 @@
+"""Search from a graph and from factors, and keep the shorter model."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hiddencause.cdhc.model.code import edge_density
+from hiddencause.cdhc.model.posterior import Model, confounders_of
+from hiddencause.cdhc.search.calibration import (
+    at_effective_rows,
+    refitted,
+    with_best_error,
+    with_error,
+)
+from hiddencause.cdhc.search.factors import Spectrum, factor_models, relinked
+from hiddencause.cdhc.search.fitter import DECISIVE, Fitter
+from hiddencause.cdhc.search.loop import Search
+from hiddencause.cdhc.search.verdict import Alternative, Verdict, judge
+from hiddencause.learners.order_search import least_predictable_first
+
+#: A much longer table is first searched as if it had this many rows. With very many, the
+#: slightest misfit earns an edge, and such edges trap the search.
+_FIRST_ROWS = 1000.0
+#: The base graph is searched again, up to this often, while that saves this many nats.
+_MOST_ATTEMPTS, _STILL_FALLING = 10, 10.0
+#: The share of what its edges cost that a graph may gain or lose by a change of start.
+_REACH = 1 / 3
+
+
+class Outcome(NamedTuple):
+    verdict: Verdict
+    #: The score of the shortest model without confounders.
+    base_score: float
+    alternatives: list[Alternative]
+
+
+def shortest_model(fitter: Fitter) -> Outcome:
+    graph = first_graph(fitter)
+    base_score, cost = fitter.score(graph), fitter.length(graph) - graph.misfit[0]
+    factors = _factor_starts(fitter, graph, base_score, cost) if fitter.variant.factors else []
+    factor_score = fitter.score(factors[0]) if factors else np.inf
+
+    verdicts: list[Verdict] = []
+    alternatives: list[Alternative] = []
+    if factor_score > base_score - _REACH * cost - DECISIVE:
+        plain = searched(fitter, graph)
+        graph = with_best_error(fitter, _with_rounding(fitter, plain))
+        graph = searched(fitter, graph) if fitter.is_noisy(graph) else graph
+        base_score = fitter.score(graph)
+        if factor_score > base_score - DECISIVE:
+            # Causes are sought without errors first. With them, the best child of a cause stands
+            # in for it so well that it leaves no clique behind.
+            model = _grown(fitter, plain, alternatives)
+            if graph.error.any() and confounders_of(model):
+                model = with_error(fitter, model, graph.error_limits[0] * fitter.is_noisy(graph))
+                model = fitter.renewed(judge(fitter, model).model)
+            if graph.error.any():
+                shorter = min(model, graph, key=fitter.score) if confounders_of(model) else graph
+                model = _grown(fitter, shorter, alternatives)
+            verdicts.append(_concluded(fitter, model, alternatives))
+    if factors and all(factor_score < each.score + DECISIVE for each in verdicts):
+        verdicts.append(_concluded(fitter, _grown(fitter, factors[0], alternatives), alternatives))
+    verdicts.append(Verdict(graph, base_score, {}, []))
+
+    best = min(verdicts, key=lambda each: round(each.score, 2))
+    for verdict in verdicts:
+        behind = verdict.score - best.score
+        alternatives += [
+            each._replace(shortfall=each.shortfall + behind) for each in verdict.earlier
+        ]
+    for model in [*factors, *(each.model for each in verdicts if each.accepted)]:
+        if model is not best.model and (behind := fitter.score(model) - best.score) > 0:
+            alternatives.append(Alternative(model, list(confounders_of(model)), behind))
+    return Outcome(best, min(each.score for each in verdicts if not each.accepted), alternatives)
+
+
+def first_graph(fitter: Fitter) -> Model:
+    """A model without confounders, from one descent of the base learner."""
+    rows = fitter.observed.rows
+    if rows > 4 * _FIRST_ROWS and fitter.variant.approximate:
+        rows = _FIRST_ROWS
+    model = fitter.built(fitter.empty_parameters(), rows)
+    if fitter.variant.learner:
+        fitter.relearn(model, fitter.variant.learner)
+    else:
+        model.order[:] = least_predictable_first(fitter.observed)
+        if fitter.variant.name_children:
+            # The first edge of all is dearer by this much than those of a graph.
+            model.data.prices[: len(model.order), :-1] -= np.log(len(model.order))
+        fitter.reorder(model, fitter.everywhere, kicks=0)
+    return fitter.renewed(model)
+
+
+def searched(fitter: Fitter, model: Model) -> Model:
+    """`model` after searching all orders again and again, as prices follow from the graph."""
+    for attempt in range(0 if fitter.variant.learner else _MOST_ATTEMPTS):
+        model, before = fitter.renewed(model), fitter.length(model)
+        fitter.reorder(model, fitter.everywhere, len(model.order), salt=-2 - attempt)
+        if fitter.length(model) > before - _STILL_FALLING:
+            break
+    return fitter.renewed(model)
+
+
+def _with_rounding(fitter: Fitter, graph: Model) -> Model:
+    if fitter.design.rounding_error.any():
+        graph = searched(fitter, with_error(fitter, graph))
+    return at_effective_rows(fitter, graph)
+
+
+def _factor_starts(fitter: Fitter, graph: Model, score: float, cost: float) -> list[Model]:
+    """The best factor models with edges allowed, shortest first, if they can rival the graph."""
+    spectrum = Spectrum(fitter)
+    if not spectrum.count or graph.data.rows * spectrum.misfit(2 * spectrum.count) > cost:
+        return []
+    models = [
+        at_effective_rows(fitter, relinked(fitter, with_error(fitter, refitted(fitter, model))))
+        for own, model in factor_models(fitter, spectrum, hopeless=score + cost)
+        if own < score + _REACH * cost
+    ]
+    return sorted(models, key=lambda model: round(fitter.score(model), 2))
+
+
+def _grown(fitter: Fitter, model: Model, alternatives: list[Alternative]) -> Model:
+    search = Search(fitter, model)
+    model = search.run()
+    alternatives += [Alternative(each, [len(each.noise) - 1], loss) for loss, each in search.misses]
+    return model
+
+
+def _concluded(fitter: Fitter, model: Model, alternatives: list[Alternative]) -> Verdict:
+    """The verdict, after searching on if the model's effective rows or errors have changed."""
+    calibrated = at_effective_rows(fitter, model)
+    if confounders_of(calibrated) and edge_density(calibrated) > 0:
+        calibrated = with_best_error(fitter, calibrated)
+    if calibrated is not model:
+        model = _grown(fitter, calibrated, alternatives)
+    return judge(fitter, model)
