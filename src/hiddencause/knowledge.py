@@ -165,7 +165,7 @@ class Knowledge:
             raise InputError(f"The required edges form a cycle: {cycle}.") from None
 
 
-def matching(name: str, names: Sequence[str]) -> list[str]:
+def matching(name: str, names: Sequence[str], where: str = "the prior knowledge") -> list[str]:
     """The variables that a user means by `name`, in which `*` stands for any text.
 
     Letter case counts only where it tells two variables apart. Tetrad writes a space as a period.
@@ -184,8 +184,7 @@ def matching(name: str, names: Sequence[str]) -> list[str]:
         return found
     shown = ", ".join(map(repr, names[:12])) + (" and more" if names[12:] else "")
     raise InputError(
-        f"Unknown variable {name!r} in the prior knowledge.{suggestion(name, names)} "
-        f"The variables are {shown}."
+        f"Unknown variable {name!r} in {where}.{suggestion(name, names)} The variables are {shown}."
     )
 
 

@@ -16,6 +16,7 @@ from hiddencause.network import Confounder, Network
 from hiddencause.output import exports
 from hiddencause.output.naming import hidden_names, undecided_names
 from hiddencause.output.summary import summarise
+from hiddencause.resemblance import Resemblance
 from hiddencause.stability import Stability
 
 if TYPE_CHECKING:
@@ -52,6 +53,8 @@ class Result:
     labels: dict[str, Any] | None = None
     #: Present if the table came from a file.
     input_rows: InputRows | None = None
+    #: The left-out columns that a confounder follows closely.
+    follows: tuple[Resemblance, ...] = ()
 
     @property
     def variables(self) -> tuple[str, ...]:

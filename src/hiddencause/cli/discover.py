@@ -1,11 +1,13 @@
 """`hiddencause discover`: the graph and hidden common causes of one table."""
 
 import argparse
+import csv
 import json
 import logging
 from pathlib import Path
 from typing import Any
 
+from hiddencause.cli.knowledge_options import add_knowledge_options, knowledge_arguments
 from hiddencause.cli.table_options import add_table_options, table_options
 from hiddencause.errors import InputError
 
@@ -30,7 +32,38 @@ def add_command(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser]
         default=[],
         help="leave a column out (repeatable)",
     )
+    names: dict[str, Any] = {"metavar": "NAME", "nargs": "+", "action": "extend"}
+    add("--categorical", **names, help="columns whose numbers only name groups")
+    add(
+        "--ordinal",
+        metavar="NAME[=LOW,...,HIGH]",
+        action="append",
+        type=_name_with_list,
+        help="a column's levels in order (repeatable)",
+    )
+    key: dict[str, Any] = {"metavar": "NAME", "type": lambda name: name != "none" and name}
+    add("--time", **key, help="the column that orders the rows, or row, or none (default: a date)")
+    add("--subject", **key, help="the column that marks repeated measures, or none")
+    add(
+        "--rows",
+        metavar="N",
+        type=int,
+        help="the samples behind a covariance or correlation matrix",
+    )
     add_table_options(parser)
+    add_knowledge_options(parser)
+
+    add = (
+        parser.add_argument_group("your own hypothesis").add_mutually_exclusive_group().add_argument
+    )
+    add("--causes", metavar="N", type=int, help="fit the best model with so many hidden causes")
+    add(
+        "--cause",
+        metavar="NAME=CHILD,CHILD,...",
+        action="append",
+        type=_name_with_list,
+        help="fit this hidden cause (repeatable)",
+    )
 
     add = parser.add_argument_group("method").add_argument
     add("--method", default="cdhc", help="one that `hiddencause methods` lists (default: cdhc)")
@@ -51,6 +84,11 @@ def add_command(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser]
     add("--plot", metavar="FILE", help="draw the network: .png, .pdf or .svg")
     add("--graph", metavar="FILE", help="export the network: .dot or .graphml")
     add("--hidden-values", metavar="FILE", help="save each row's hidden values: .csv or .tsv")
+
+
+def _name_with_list(text: str) -> dict[str, list[str]]:
+    name, _, items = text.partition("=")
+    return {name: next(csv.reader([items], skipinitialspace=True))}
 
 
 def _setting(text: str) -> tuple[str, Any]:
@@ -82,8 +120,14 @@ def run(args: argparse.Namespace) -> None:
     for path, suffixes, _ in outputs:
         exports.check_output(path, suffixes, Path(args.table).expanduser())
 
-    names = ("table", "method", "seed", "drop", "bootstrap", "jobs")
+    names: tuple[str, ...] = ("table", "method", "seed", "drop", "bootstrap", "jobs")
+    names += ("categorical", "ordinal", "time", "subject", "rows", "causes")
     options = {name: getattr(args, name) for name in names} | table_options(args)
+    options |= knowledge_arguments(args)
+    if args.cause:
+        options["causes"] = {name: each[name] for each in args.cause for name in each}
+        if len(options["causes"]) < len(args.cause):
+            raise InputError("Each --cause needs a name of its own.")
     for name, _ in args.set:
         if name in options:
             raise InputError(f"{name} is not a setting of a method; see `discover --help`.")

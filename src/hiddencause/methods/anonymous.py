@@ -9,16 +9,6 @@ import pandas as pd
 from hiddencause.tables.column_order import column_order
 
 
-def completed(table: pd.DataFrame) -> pd.DataFrame:
-    """With an estimate in each gap."""
-    if not table.isna().any(axis=None):
-        return table
-    # Few tables have gaps, and this import brings numba.
-    from hiddencause.tables.gaps import complete
-
-    return pd.DataFrame(complete(table.to_numpy())[0], columns=table.columns)
-
-
 def in_canonical_order(table: pd.DataFrame) -> pd.DataFrame:
     return table.iloc[:, column_order(table.to_numpy())]
 

@@ -12,7 +12,9 @@ import pandas as pd
 
 from hiddencause.errors import InputError
 from hiddencause.methods.anonymous import in_canonical_order, neutral, real_names
+from hiddencause.methods.premises import Premises
 from hiddencause.methods.registry import Method
+from hiddencause.methods.with_gaps import answer_with_gaps
 from hiddencause.network import Confounder, Edge, Network
 from hiddencause.tables.limits import fewest_rows
 from hiddencause.tables.phrases import listed
@@ -25,8 +27,14 @@ _EXPECTED = {
 }
 
 
+def honours(method: Method, premise: str) -> bool:
+    """Whether it takes `knowledge` or `causes`. With knowledge go categorical columns."""
+    return premise in inspect.signature(method.load()).parameters
+
+
 def check_settings(method: Method, params: Mapping[str, Any]) -> None:
     parameters = list(inspect.signature(method.load()).parameters.values())[2:]
+    parameters = [each for each in parameters if each.name not in ("knowledge", "causes")]
     defaults = {each.name: each.default for each in parameters if each.kind != each.VAR_KEYWORD}
     for name, value in params.items():
         if name not in defaults and len(defaults) == len(parameters):
@@ -37,7 +45,13 @@ def check_settings(method: Method, params: Mapping[str, Any]) -> None:
             raise InputError(f"The setting {name} must be {wording}, not {value!r}.")
 
 
-def fit(method: Method, table: pd.DataFrame, seed: int, params: Mapping[str, Any]) -> Network:
+def fit(
+    method: Method,
+    table: pd.DataFrame,
+    seed: int,
+    params: Mapping[str, Any],
+    premises: Premises | None = None,
+) -> Network:
     """The method's answer, listed in the order of the table's columns."""
     rows, columns = table.shape
     if columns > method.max_variables:
@@ -50,48 +64,24 @@ def fit(method: Method, table: pd.DataFrame, seed: int, params: Mapping[str, Any
             f"{method.name} needs at least {fewest_rows(columns):,} rows for {columns:,} columns, "
             f"and the table has {rows:,}. Keep fewer columns, or use the method cdhc."
         )
+    premises = premises or Premises()
+
+    def solve(part: pd.DataFrame) -> Network:
+        if method.accepts_gaps:
+            return method.load()(
+                premises.typed(part), seed, **params, **premises.keywords(part.columns)
+            )
+        return _fit_anonymously(method, part, seed, params)
+
     try:
-        if any(cells.hasnans for _, cells in table.items()):
-            network = _fit_with_gaps(method, table, seed, params)
-        elif method.accepts_gaps:
-            network = method.load()(table, seed, **params)
-        else:
-            network = _fit_anonymously(method, table, seed, params)
+        # A hypothesis is about all of its columns at once.
+        network = answer_with_gaps(solve, table, method.accepts_gaps, premises.causes is not None)
     except np.linalg.LinAlgError as error:
         raise InputError(
             f"{method.name} cannot tell some columns apart, above all {_most_collinear(table)}. "
             "Leave one of them out, or use the method cdhc."
         ) from error
-    return _in_order(network, list(table.columns))
-
-
-def _fit_with_gaps(
-    method: Method, table: pd.DataFrame, seed: int, params: Mapping[str, Any]
-) -> Network:
-    """Filled cells must not count as evidence, nor a very gappy column weaken the others."""
-    # Few tables have gaps, and this import brings numba.
-    from hiddencause.tables.gaps import complete, condensed, very_gappy
-
-    def answer(part: pd.DataFrame) -> Network:
-        if method.accepts_gaps:
-            return method.load()(part, seed, **params)
-        filled = complete(part.to_numpy())[0]
-        short = condensed(filled, part.isna().to_numpy())
-        network = _fit_anonymously(method, pd.DataFrame(short, columns=part.columns), seed, params)
-        if network.hidden_values is None or len(short) == len(filled):
-            return network
-        # A rival's hidden values are linear in the row, so they carry over to the real rows.
-        means, deviations, values = short.mean(axis=0), short.std(axis=0), network.hidden_values
-        weights = np.linalg.lstsq((short - means) / deviations, values)[0]
-        values = (filled - means) / deviations @ weights + values.mean(axis=0)
-        return replace(network, hidden_values=values)
-
-    gappy = very_gappy(table.to_numpy())
-    if not gappy.any():
-        return answer(table)
-    from hiddencause.methods.gappy_columns import merged
-
-    return merged(answer(table.loc[:, ~gappy]), answer(table))
+    return in_order(network, list(table.columns))
 
 
 def _fit_anonymously(
@@ -111,7 +101,7 @@ def _most_collinear(table: pd.DataFrame) -> str:
     return listed(map(repr, table.columns[weights > 0.2 * weights.max()]))
 
 
-def _in_order(network: Network, names: list[str]) -> Network:
+def in_order(network: Network, names: list[str]) -> Network:
     place = {name: at for at, name in enumerate(names)}
 
     def ordered(edges: tuple[Edge, ...]) -> tuple[Edge, ...]:

@@ -24,7 +24,10 @@ def merged(alone: Network, whole: Network) -> Network:
         if partner is None and len(effects.intersection(each.children)) > 1
     ]
     revealed = [
-        each for each in whole.confounders if each not in partners and gappy & {*each.children}
+        each
+        for each in whole.confounders
+        # Each fit labels groups in its own way, so one cannot lend the other a child.
+        if (each not in partners or each.kind == "groups") and gappy & {*each.children}
     ]
     # The causes come from one answer, since their values and links belong together.
     base, unsettled = whole, {name for each in explained + revealed for name in each.children}
@@ -79,18 +82,21 @@ def _counterpart(
         theirs = set(other.children) - gappy
         return 2 * len(theirs.intersection(cause.children)) / (len(theirs) + len(cause.children))
 
-    best = max(others, key=overlap, default=None)
+    best = max((each for each in others if each.kind == cause.kind), key=overlap, default=None)
     return best if best and overlap(best) > 0.5 else None
 
 
 def _with_gappy_children(
     cause: Confounder, partner: Confounder | None, gappy: set[str], effects: set[str]
 ) -> Confounder:
-    if partner is None or gappy.isdisjoint(partner.children):
+    if partner is None:
+        return cause
+    parents = {name: weight for name, weight in partner.parents.items() if name in gappy}
+    added = [name for name in partner.children if name in gappy]
+    if not added and not parents:
         return cause
     # Without its gappy parent, a grandchild looks like a child.
     own = [name for name in cause.children if name in partner.children or name not in effects]
-    added = [name for name in partner.children if name in gappy]
     # Each fit chooses the sign of a cause for itself.
     agreement = sum(cause.loadings.get(name, 0) * partner.loadings.get(name, 0) for name in own)
     sign = -1 if agreement < 0 else 1
@@ -100,7 +106,10 @@ def _with_gappy_children(
     for name in partner.intervals.keys() & gappy:
         low, high = sorted(sign * end for end in partner.intervals[name])
         intervals[name] = (low, high)
-    return replace(cause, children=(*own, *added), loadings=loadings, intervals=intervals)
+    parents = cause.parents | {name: weight and sign * weight for name, weight in parents.items()}
+    return replace(
+        cause, children=(*own, *added), loadings=loadings, intervals=intervals, parents=parents
+    )
 
 
 def _without_cycles(kept: list[Edge], added: Iterable[Edge]) -> tuple[Edge, ...]:

@@ -16,6 +16,7 @@ from hiddencause.errors import InputError
 from hiddencause.tables import limits
 from hiddencause.tables.cells import Cells
 from hiddencause.tables.layout import find_layout, head_rows, refuse_short_lines, without_notes
+from hiddencause.tables.matrices import refuse_matrix
 from hiddencause.tables.options import Options
 from hiddencause.tables.spelling import decimal_mark, is_number
 
@@ -40,6 +41,10 @@ def read_delimited(open_bytes: Callable[[], BinaryIO], name: PurePath, options: 
     limits.check_shape(0, max(map(len, head)))
     if len(head) > 1 and (len(lines) > most or len(beginning) == _HEAD_BYTES):
         head.pop()  # It may have been cut.
+    with io.TextIOWrapper(open_bytes(), encoding, "replace") as text:
+        refuse_matrix(
+            _split(text, separator), options.decimal or ("." if separator == "," else None)
+        )
     layout = find_layout(head, options.header)
     columns = list(zip_longest(*head[layout.start :], fillvalue=""))
     decimal = options.decimal or decimal_mark(columns, separator)

@@ -16,6 +16,7 @@ from hiddencause.tables import limits
 from hiddencause.tables.cells import Cells
 from hiddencause.tables.delimited import read_delimited
 from hiddencause.tables.layout import find_layout, head_rows, without_notes
+from hiddencause.tables.matrices import refuse_matrix
 from hiddencause.tables.options import Options
 from hiddencause.tables.phrases import listed, quoted
 
@@ -187,6 +188,7 @@ def _read_workbook(source: Source, name: PurePath, options: Options, sheet: str 
     # Rows keep the numbers that the spreadsheet shows.
     above = (largest.start or (0, 0))[0] if options.header else 0
     rows: list[list[Any]] = [*[[""] * largest.width] * above, *largest.to_python()]
+    refuse_matrix(rows, options.decimal)
     layout = find_layout(rows[: head_rows(options.header)], options.header)
     cells = pd.DataFrame(rows[layout.start :], columns=layout.names, dtype=object)
     return Cells.of(without_notes(cells.mask(cells == "")).infer_objects())

@@ -2,6 +2,7 @@
 
 from hiddencause.errors import InputError
 
+MIN_ROWS = 10
 MAX_COLUMNS = 2_500
 MAX_CELLS = 250_000_000
 MAX_FILE_BYTES = 5_000_000_000

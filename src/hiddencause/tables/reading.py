@@ -19,6 +19,7 @@ from hiddencause.tables.frames import as_frame, plain
 from hiddencause.tables.labels import as_dates, label_columns
 from hiddencause.tables.layout import HEAD_ROWS
 from hiddencause.tables.limits import check_shape
+from hiddencause.tables.matrices import refuse_matrix_frame
 from hiddencause.tables.options import Options, ReadingOptions, checked
 from hiddencause.tables.phrases import quoted
 from hiddencause.tables.shapes import refuse_long_format, refuse_variables_in_rows
@@ -88,6 +89,7 @@ def _samples(source: Any, options: Options) -> tuple[pd.DataFrame, Origin, str]:
         )
         cells = Cells.of(as_frame(source))
         own_index = cells.table.index
+    refuse_matrix_frame(cells.table)
     named, positions = _named(cells.table.set_axis(pd.RangeIndex(len(cells.table))))
     written = _each_column(named, plain)
     decimal = options.decimal or cells.decimal or _decimal_mark(written)

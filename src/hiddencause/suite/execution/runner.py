@@ -16,7 +16,8 @@ import numpy as np
 import pandas as pd
 
 from hiddencause.errors import InputError
-from hiddencause.methods.anonymous import completed, in_canonical_order, neutral, real_names
+from hiddencause.methods.anonymous import in_canonical_order, neutral, real_names
+from hiddencause.methods.with_gaps import answer_with_gaps
 from hiddencause.network import Network
 from hiddencause.suite.execution import worker
 from hiddencause.suite.execution.isolation import Failure, Outcome, Worker
@@ -28,6 +29,10 @@ Solver = Callable[[pd.DataFrame, int, bool], str]
 
 _IMPORT_SECONDS = 120
 _COMPILATION_SECONDS = 1800
+
+
+class _NoAnswer(Exception):
+    """One of the fits that a table needs has failed."""
 
 
 class Runner:
@@ -59,14 +64,27 @@ class Runner:
 
         It has its `hidden_values` only if asked, since they are as long as the table.
         """
-        spec = self._spec
-        if not spec.accepts_gaps:
-            table = completed(table)
-        if spec.standardises(generator):
-            table = (table - table.mean()) / table.std(ddof=0)
-        if spec.kind == "builtin" and not spec.accepts_gaps:
-            table = in_canonical_order(table)
-        return checked(self._worker.call(neutral(table), seed, with_values), table)
+        spec, outcomes = self._spec, []
+
+        def solve(part: pd.DataFrame) -> Network:
+            if spec.standardises(generator):
+                part = (part - part.mean()) / part.std(ddof=0)
+            if spec.kind == "builtin" and not spec.accepts_gaps:
+                part = in_canonical_order(part)
+            outcomes.append(checked(self._worker.call(neutral(part), seed, with_values), part))
+            if outcomes[-1].status != "ok":
+                raise _NoAnswer
+            return outcomes[-1].value
+
+        answer = None
+        with suppress(_NoAnswer):
+            answer = answer_with_gaps(solve, table, spec.accepts_gaps)
+        return replace(
+            outcomes[-1],
+            value=answer,
+            seconds=sum(each.seconds for each in outcomes),
+            wall_seconds=sum(each.wall_seconds for each in outcomes),
+        )
 
 
 def checked(outcome: Outcome, table: pd.DataFrame) -> Outcome:

@@ -1,0 +1,122 @@
+"""Split the rows while that pays, join what no valley separates, and judge what is left."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from hiddencause.groups.mixture import Mixture, fit_mixture
+from hiddencause.groups.pursuit import ALIKE, best_cuts, clumpy_directions, unit
+from hiddencause.groups.rival import gain_beside_curves, lumpiness
+from hiddencause.groups.valleys import has_valley, separate_groups
+from hiddencause.groups.view import View
+
+MOST_COMPONENTS = 10
+#: A group has at least so many rows, and this share of them.
+FEWEST_ROWS, _SMALLEST_SHARE = 8, 0.02
+#: The pursuit starts from the leading principal axes and from the columns that are most in view.
+_PRINCIPAL_AXES, _MOST_STARTS = 4, 64
+#: So many cuts get a few steps of EM, and the best of them gets more.
+_TRIALS, _TRIAL_STEPS, _STEPS = 3, 10, 40
+#: Splits in a row that may bring no better grouping.
+_PATIENCE = 2
+#: Standard errors of the valley that a first cut needs; most tables end there.
+_PROMISING = 1.5
+
+
+@dataclass(frozen=True)
+class Candidate:
+    mixture: Mixture
+    #: The group of each component.
+    groups: np.ndarray
+    #: Nats that the groups save on the rows.
+    gain: float
+    #: Nats that their means cost.
+    price: float
+    lumpiness: float
+
+    @property
+    def evidence(self) -> float:
+        return float(self.gain / self.lumpiness - self.price)
+
+
+def best_grouping(view: View) -> Candidate | None:
+    rows, size = view.scores.shape
+    fewest = max(FEWEST_ROWS, int(_SMALLEST_SHARE * rows))
+    # A group's mean is likely to differ in a few columns, and in the rest only by chance.
+    price = size + 2 * np.log(rows)
+    # With many columns for each row, any cut can be made to look clean.
+    freedom = 1 - (size + view.covariates.shape[1]) / rows
+    mixture = fit_mixture(view.scores, view.covariates, np.ones((rows, 1)), 1)
+    candidates: list[Candidate] = []
+    idle, record = 0, 0.0
+    while mixture.size < MOST_COMPONENTS and idle < _PATIENCE:
+        larger = _split(view, mixture, fewest)
+        if larger is None or larger.gain - mixture.gain < price / 2:
+            break
+        mixture, idle = larger, idle + 1
+        groups = separate_groups(mixture, fewest)
+        if not groups.any():
+            continue
+        memberships = mixture.memberships @ np.eye(groups.max() + 1)[groups]
+        gain = freedom * gain_beside_curves(view, memberships)
+        if gain < 0 and not candidates:
+            break
+        candidate = Candidate(
+            mixture, groups, gain, groups.max() * price, lumpiness(mixture.residuals)
+        )
+        candidates.append(candidate)
+        # Groups that are yet to be split are lumps too, so lumpiness must not end the search.
+        if gain - candidate.price > record:
+            idle, record = 0, gain - candidate.price
+    best = max(candidates, key=lambda candidate: candidate.evidence, default=None)
+    return best if best and best.evidence > 0 else None
+
+
+def _split(view: View, mixture: Mixture, fewest: int) -> Mixture | None:
+    """The best mixture with one component cut in two."""
+    trials: list[Mixture] = []
+    tried: list[tuple[int, np.ndarray]] = []
+    for _, component, direction, moved in sorted(_cuts(view, mixture, fewest), key=lambda c: -c[0]):
+        if any(other == component and abs(way @ direction) > ALIKE for other, way in tried):
+            continue
+        tried.append((component, direction))
+        labels = mixture.labels.copy()
+        labels[moved] = mixture.size
+        start = np.eye(mixture.size + 1)[labels]
+        trials.append(fit_mixture(view.scores, view.covariates, start, _TRIAL_STEPS))
+        if len(trials) == _TRIALS:
+            break
+    if not trials:
+        return None
+    best = max(trials, key=lambda trial: trial.gain)
+    return fit_mixture(view.scores, view.covariates, best.memberships, _STEPS)
+
+
+def _cuts(
+    view: View, mixture: Mixture, fewest: int
+) -> Iterator[tuple[float, int, np.ndarray, np.ndarray]]:
+    """Each with its gain, its component, its direction and the rows beyond it."""
+    principal = np.eye(view.scores.shape[1])[:_PRINCIPAL_AXES]
+    in_view = np.argsort(-(view.axes**2).sum(axis=1))[:_MOST_STARTS]
+    starts = unit(np.vstack([principal, view.axes[in_view]]) @ np.linalg.inv(mixture.whitener).T)
+    pursued = clumpy_directions(mixture.residuals, starts, fewest)
+    for component in range(mixture.size):
+        members = np.flatnonzero(mixture.labels == component)
+        if len(members) < 2 * fewest:
+            continue
+        own, directions = mixture.residuals[members], [starts[: len(principal)], pursued]
+        if mixture.size > 1:
+            # A component that holds two groups is wider than the others in that direction.
+            directions.append(np.linalg.eigh(own.T @ own)[1][:, -1:].T)
+        ways = np.vstack(directions)
+        projections = ways @ own.T
+        for way, along, gain, cut in zip(
+            ways, projections, *best_cuts(projections, fewest), strict=True
+        ):
+            beyond = along > cut
+            if fewest <= beyond.sum() <= len(beyond) - fewest and (
+                mixture.size > 1
+                or has_valley(along, along[~beyond].mean(), along[beyond].mean(), _PROMISING)
+            ):
+                yield gain, component, way, members[beyond]

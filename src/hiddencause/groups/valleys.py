@@ -1,0 +1,47 @@
+"""Whether few rows lie between two clumps. Without that, a mixture only describes a shape."""
+
+from itertools import combinations
+
+import numpy as np
+
+from hiddencause.groups.mixture import Mixture
+
+#: The valley holds at most this share of the rows that the lower of its two peaks holds,
+_DEPTH = 0.55
+#: and the difference is so many standard errors.
+_CERTAINTY = 2.0
+#: Windows from one centre to the other; each is a third as wide as that distance.
+_STEPS, _WIDTH = 12, 1 / 3
+
+
+def has_valley(along: np.ndarray, low: float, high: float, certainty: float = _CERTAINTY) -> bool:
+    """Between the centres `low` and `high` of a projection."""
+    places = np.sort((along - low) / (high - low + 1e-12))
+    middles = np.arange(-1, _STEPS + 2) / _STEPS
+    counts = places.searchsorted(middles + _WIDTH / 2) - places.searchsorted(middles - _WIDTH / 2)
+    peaks = np.minimum(np.maximum.accumulate(counts), np.maximum.accumulate(counts[::-1])[::-1])
+    is_certain = peaks - counts > certainty * np.sqrt(peaks + counts)
+    return bool((is_certain & (counts <= _DEPTH * peaks)).any())
+
+
+def separate_groups(mixture: Mixture, fewest: int) -> np.ndarray:
+    """The group of each component. Those without a valley between them are one group.
+
+    A group of too few rows joins the nearest other, and cannot bridge two.
+    """
+    means, points = mixture.means @ mixture.whitener, mixture.points @ mixture.whitener
+    counts = np.bincount(mixture.labels, minlength=mixture.size)
+    distances = np.linalg.norm(means[:, None] - means, axis=2)
+    group = np.arange(mixture.size)
+    pairs = sorted(combinations(np.flatnonzero(counts >= fewest), 2), key=distances.__getitem__)
+    for first, second in pairs:
+        # A pair with a third component between them is judged by the two nearer pairs.
+        detours = (distances[first] ** 2 + distances[second] ** 2)[counts >= fewest]
+        if group[first] == group[second] or detours.min() < 0.999 * distances[first, second] ** 2:
+            continue
+        axis = means[second] - means[first]
+        theirs = np.isin(group[mixture.labels], group[[first, second]])
+        if not has_valley(points[theirs] @ axis, means[first] @ axis, means[second] @ axis):
+            group[group == group[second]] = group[first]
+    nearest = np.where(counts >= fewest, distances, np.inf).argmin(axis=1)
+    return np.unique(group[nearest], return_inverse=True)[1]
