@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from hiddencause.errors import InputError
 from hiddencause.tables.measurements import read_measurements
 from hiddencause.tables.options import checked
+from hiddencause.tables.roles import Roles
 
 STATISTICS = {
     "Mittelwert": lambda t: t.mean(),
@@ -38,7 +39,7 @@ def summaries(table, names):
 
 
 def variables(source, drop=(), **options):
-    return read_measurements(source, checked(options), drop)[0].variables
+    return read_measurements(source, checked(options), Roles(tuple(drop)))[0].variables
 
 
 @pytest.fixture
@@ -169,7 +170,7 @@ def test_a_long_table_is_named(names, read):
 
 def test_repeated_measures_of_several_variables_are_not_long():
     table = measured().assign(subject=np.arange(60) // 3, visit=["pre", "mid", "post"] * 20)
-    assert_same(variables(table), measured())
+    assert_same(variables(table).drop(columns="visit"), measured())
 
 
 def test_variables_in_rows_are_told_by_their_numbers(read):

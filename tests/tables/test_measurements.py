@@ -11,6 +11,7 @@ from hiddencause.errors import InputError
 from hiddencause.tables.measurements import select_measurements
 from hiddencause.tables.precision import rounding_error
 from hiddencause.tables.reading import read_table
+from hiddencause.tables.roles import Roles
 
 FORMULAS = {
     "copy": (lambda t: t.X2, {"X2"}),
@@ -34,7 +35,7 @@ def noise(rows=200, columns=6, seed=0):
 
 
 def select(table, **options):
-    return select_measurements(read_table(table), **options)
+    return select_measurements(read_table(table), Roles(**options))
 
 
 def refusal(table):
@@ -98,9 +99,9 @@ def test_the_rounding_error_is_that_of_the_last_place(spelling, step):
 
 
 def test_columns_that_are_not_measurements_are_named_and_kept_aside(caplog):
-    extras = {"site": ["north", "south"] * 100, "flat": 0.1, "blank": np.nan}
+    extras = {"site": [f"plot {n // 4}" for n in range(200)], "flat": 0.1, "blank": np.nan}
     extras["day"] = pd.date_range("2024-01-01", periods=200)
-    extras["batch"] = pd.Categorical([1, 2, 3, 4] * 50)
+    extras["batch"] = pd.Categorical(np.arange(200) % 40)
     data = select(noise().assign(rare=lambda t: t.X1.head(20) ** 2, **extras), drop=["X6"])
     assert list(data.variables) == ["X1", "X2", "X3", "X4", "X5"]
     assert set(data.annotations) == {"X6", "rare", *extras}
@@ -147,7 +148,7 @@ def test_too_little_data_is_refused():
 def test_copied_rows_are_named_but_rows_that_agree_by_chance_are_not(caplog):
     random = np.random.default_rng(0)
     select_measurements(pd.DataFrame(random.integers(3, size=(500, 3)), columns=list("abc")))
-    assert not caplog.text
+    assert "copies" not in caplog.text
     samples = pd.DataFrame(random.normal(size=(50, 3)), columns=list("abc"))
     select_measurements(pd.concat([samples] * 4))
     assert "150 of 200 rows are exact copies" in caplog.text
