@@ -151,6 +151,15 @@ def test_many_gaps_bias_nothing(method, caplog):
     assert "the variable that was set is empty" in caplog.text
 
 
+def test_gaps_that_follow_the_outcome_are_suspected():
+    graph, random = Graph(np.arange(2), np.array([[0, 0.5], [0, 0]])), np.random.default_rng(0)
+    table = as_table(run_experiments(NoisyOr(graph, np.full(4, 0.25)), 4000, random))
+    lost = (table["X2"] == 1) & (table.index % 2 == 0) & (table["intervened"] != "X1")
+    model = fit(table.assign(X1=table["X1"].mask(lost)))
+    assert model.links["strength"].item() == pytest.approx(0.5, abs=0.05)
+    assert "empty cells may be to blame" in model.adequacy.findings[-1]
+
+
 def test_a_variable_that_an_experiment_did_not_measure_stays_open():
     table = case("gap").astype({"geneC": float})
     table.loc[table["intervened"] == "geneA", "geneC"] = np.nan

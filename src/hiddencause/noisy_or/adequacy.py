@@ -43,6 +43,8 @@ def check_adequacy(
         checks.append((p_value, "The best model does not reproduce how often each row occurs."))
     corrected = sorted((min(1.0, p_value * len(checks)), text) for p_value, text in checks)
     findings = tuple(text for p_value, text in corrected if p_value < _ALPHA)
+    if findings and experiments.runs.gaps.size:
+        findings += ("The empty cells may be to blame, if they depend on other values in the row.",)
     return Adequacy(corrected[0][0] if corrected else None, findings)
 
 
