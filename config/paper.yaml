@@ -1,6 +1,7 @@
 # The paper's 1,000 data sets of each setting, for every method. Meant for a cluster.
 timeout: 3600
 batch: 1000
+figures: {every_generator: true}
 
 # Batches of about an hour or less.
 method_settings:
@@ -17,7 +18,10 @@ datasets:
   unconfounded: {count: 1000}
   untidy: {count: 1000}
   untidy_unconfounded: {count: 1000}
+  varied: {count: 1000}
+  tradeoff: {count: 1000}
   small: {count: 1000}
+  small_unconfounded: {count: 1000}
   example: {count: 1000}
   many_confounders: {count: 1000}
   set_size: {count: 1000}

@@ -1,4 +1,4 @@
-# Every study in about ten CPU minutes: enough to see the suite work, too little for conclusions.
+# Every study in under eight CPU minutes: enough to see the suite work, too little for conclusions.
 label: demonstration
 batch: 200
 
@@ -15,32 +15,45 @@ method_settings:
   cdhc-notears: {max_variables: 12}
 
 datasets:
-  main: {count: 2}
-  unconfounded:
-    count: 2
-    fewer:
-      cdhc-paper+code: 1
-      cdhc-paper+expected: 1
-      cdhc-paper+rival: 1
-      cdhc-paper+order: 1
-      cdhc-paper+seeds: 1
-      cdhc-paper+revisit: 1
-      cdhc-paper+groups: 1
-      cdhc-paper+related: 1
-      cdhc-paper+factors: 1
-      cdhc-paper+misfit: 1
-      cdhc-paper+blocks: 1
-      cdhc-paper+shapes: 1
-  untidy: {count: 1}
-  untidy_unconfounded: {count: 1}
+  main: {count: 10}
+  unconfounded: {count: 10}
+  untidy: {count: 10}
+  untidy_unconfounded: {count: 10}
+  varied: {count: 10}
+  tradeoff: {count: 10, generator: [five-point]}
   gene_networks: {count: 7}
   small: {count: 3}
+  small_unconfounded: {count: 3}
   example: {count: 10, fewer: {cdhc-advi: 1}}
-  many_confounders: {count: 2}
+  many_confounders: {count: 2, generator: [dense]}
   set_size: {count: 3}
   more_variables: {count: 2, variables: [20, 50, 100]}
   more_rows: {count: 2, rows: [100, 10000]}
   reged: {fewer: {rlcd: 10, dcd: 10, fci: 10, ggsl: 10, notears: 10}}
+
+# A method costs a job on each collection, and a job a second or two before it starts. So most
+# studies keep to a few methods; `--config methods=...` asks for any of the others.
+studies:
+  summary: {usual_methods: &few [cdhc, gfci, efa, one-cause]}
+  example: {usual_methods: [cdhc, cdhc-paper, ges, ggsl, notears, gfci, dcd]}
+  decision_rates: {usual_methods: [cdhc, gfci, dcd, 3off2, efa, notears, ges, ggsl]}
+  significance: {usual_methods: [cdhc, gfci, 3off2, efa, ges]}
+  many_confounders: {usual_methods: [cdhc, gfci, 3off2]}
+  base_learners: {usual_methods: [cdhc, ges, ggsl, notears]}
+  reged: {usual_methods: *few}
+  sos: {usual_methods: [cdhc, gfci, dcd]}
+  real_tables: {usual_methods: *few}
+  untidy_tables: {usual_methods: *few}
+  generality: {usual_methods: *few}
+  false_alarms: {usual_methods: *few}
+  tradeoff:
+    usual_methods: [cdhc, gfci]
+    thresholds:
+      cdhc: [{margin: 0}, {margin: 30}]
+      gfci: [{alpha: 0.01, penalty: 2}, {alpha: 0.00001, penalty: 8}]
+  set_size: {usual_methods: [cdhc, gfci]}
+  ablation: {datasets: [small, small_unconfounded], usual_methods: [cdhc-paper, cdhc]}
+  scaling: {usual_methods: [cdhc, gfci]}
 
 noisy_or:
   accuracy: {models: 20, variables: 6, rows: [100, 1000, 10000, 100000]}

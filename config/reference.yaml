@@ -1,6 +1,7 @@
 # The paper's sizes, on as many data sets as two cores get through in about two hours.
 # `--config scale=0.25` runs a quarter of the simulated ones; a later full run keeps them.
 batch: 250
+figures: {every_generator: true}
 
 method_settings:
   dcd: {batch: 20, max_variables: 50}
@@ -15,6 +16,7 @@ datasets:
       notears: 40
       ggsl: 20
       fci: 12
+      lrps-ges: 10
       dcd: 12
       cdhc-paper: 50
       cdhc-ges: 12
@@ -37,6 +39,7 @@ datasets:
     fewer:
       fci: 5
       dcd: 4
+      lrps-ges: 5
       cdhc-paper: 30
       cdhc-paper+code: 10
       cdhc-paper+expected: 10
@@ -51,9 +54,12 @@ datasets:
       cdhc-paper+blocks: 10
       cdhc-paper+shapes: 10
   untidy: {count: 30, fewer: {cdhc-paper: 15, lrps-ges: 10, rcd: 2}}
-  untidy_unconfounded: {count: 40, fewer: {fci: 5, dcd: 2, cdhc-paper: 15}}
+  untidy_unconfounded: {count: 40, fewer: {fci: 5, dcd: 2, cdhc-paper: 15, lrps-ges: 10}}
+  varied: {count: 100, fewer: {cdhc-paper: 50, lrps-ges: 30, rcd: 5}}
+  tradeoff: {count: 40, fewer: {lrps-ges: 10}}
   gene_networks: {count: 35, fewer: {cdhc-paper: 14, lrps-ges: 7}}
   small: {count: 20}
+  small_unconfounded: {count: 20}
   example: {count: 100, fewer: {cdhc-advi: 10}}
   many_confounders: {count: 30, fewer: {fci: 5, dcd: 2, cdhc-paper: 15}}
   set_size: {count: 50, fewer: {fci: 10, dcd: 5}}

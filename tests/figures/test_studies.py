@@ -14,9 +14,10 @@ from hiddencause.datasets.recipes import SIZES, find_recipe
 from hiddencause.datasets.synthetic import simulate
 from hiddencause.errors import InputError
 from hiddencause.methods import registry
+from hiddencause.metrics.matching import largest_confounded_set
 from hiddencause.metrics.scores import score
-from hiddencause.network import Confounder, Network
-from hiddencause.suite.figures import theme
+from hiddencause.network import Confounder, Edge, Network
+from hiddencause.suite.figures import references, tables, theme
 from hiddencause.suite.figures.contract import Runs
 
 AWKWARD = r"_my $\method^$"
@@ -35,6 +36,9 @@ STUDIES = {
     "scaling": [SMALL, SMALL | {"variables": 20}],
     "ablation": [SMALL, SMALL | {"confounders": 0}],
     "comparison": [SMALL],
+    "generality": [SMALL, SMALL | {"confounders": 0}],
+    "summary": [SMALL, SMALL | {"confounders": 0}],
+    "tradeoff": [SMALL, SMALL | {"confounders": 0}],
 }
 
 
@@ -66,6 +70,8 @@ def make_runs(variants, methods, count=3, **options):
                     "method": name,
                     "status": "ok" if answer else "timeout",
                     "seconds": 0.002 * len(name) + number / 1000,
+                    "collection": "main",
+                    "largest_set": largest_confounded_set(answer or Network(())),
                     "confidence": answer and answer.confidence,
                 }
                 rows.append(run | variant | sizes | score(truth, answer or Network(())))
@@ -230,3 +236,66 @@ def test_each_method_has_a_colour_of_its_own():
     styles = theme.styles(names)
     assert len({style.color for style in styles.values()}) == len(names)
     assert styles["mine"] == theme.styles(["mine", "gfci"])["mine"]
+
+
+def test_the_method_under_test_has_the_highlight_colour():
+    with theme.looking(theme.Look(method_under_test="mine")):
+        colors = {name: each.color for name, each in theme.styles(["cdhc", "mine"]).items()}
+    assert colors["mine"] == theme.HIGHLIGHT != colors["cdhc"]
+
+
+def test_the_tradeoff_counts_a_lone_pair_as_only_one_kind_of_alarm():
+    def pair(truth, number):
+        return replace(truth, edges=(Edge(*truth.variables[:2], "<->"),), confounders=())
+
+    runs = make_runs(STUDIES["tradeoff"], {"m[t=0]": pair, "m[t=1]": oracle})
+    rendered = render("tradeoff", runs)
+    means = rendered.numbers.set_index(["method", "metric"])["mean"]
+    assert means["m[t=0]"][["false_alarm", "false_alarm_3"]].tolist() == [1, 0]
+    assert means["m[t=1]"][["false_alarm", "f1_conf"]].tolist() == [0, 1]
+    curves = [list(line.get_xdata()) for line in rendered.figure.axes[1].lines]
+    assert [0, 1] in curves
+
+
+def test_one_cause_of_everything_has_its_closed_form():
+    runs = make_runs([SMALL], {"cdhc": oracle}, count=1)
+    levels = references.reference_scores(runs.scores, runs.truths).set_index("method")
+    assert levels.loc[references.ONE_CAUSE, "f1_conf"] == pytest.approx(2 * 3 / (3 + 10))
+
+
+def test_a_picture_fits_the_page_and_its_table_has_the_rest():
+    variants = [SMALL | {"generator": name} for name in ("dense", "hubs", "sparse", "curved")]
+    variants += [each | {"variables": 8} for each in variants]
+    runs = make_runs(variants, {"cdhc": oracle, "ges": blind}, count=1, shown_methods=["cdhc"])
+    with theme.looking(theme.Look(width=5)):
+        rendered = render("decision_rates", runs)
+    width, height = rendered.figure.get_size_inches()
+    assert width == 5 and height <= theme.PAGE_HEIGHT
+    assert len(rendered.table) == 16 and "also has the methods ges" in rendered.caption
+
+
+def test_two_tables_give_an_error_band():
+    def erratic(truth, number):
+        return replace(truth if number else blind(truth, number), confidence=number)
+
+    ax = render("decision_rates", make_runs([SMALL], {"m": erratic}, count=2)).figure.axes[2]
+    (band,) = ax.collections[0].get_paths()
+    assert band.get_extents().bounds == pytest.approx((0.51, 0, 0.49, 1))
+
+
+def test_a_sweeps_legend_counts_the_tables_of_one_point():
+    figure = render("scaling", make_runs(STUDIES["scaling"], {"cdhc": oracle})).figure
+    assert figure.axes[-1].get_legend().get_texts()[0].get_text() == "cdhc (n = 3)"
+
+
+def test_a_slow_rival_does_not_shrink_the_test_of_significance():
+    runs = make_runs([SMALL], {"cdhc": oracle, "ges": blind, "dcd": blind}, count=4)
+    spared = (runs.scores["method"] == "dcd") & (runs.scores.index > 2)
+    rendered = render("significance", replace(runs, scores=runs.scores[~spared]))
+    assert set(rendered.numbers["datasets"]) == {4}
+    assert rendered.table.set_index("Method").loc["dcd", "Tables"] == 1
+
+
+def test_a_name_stays_text_in_latex():
+    latex = tables.to_latex(pd.DataFrame({"Method": [r"[a]_\input{x}&"], "F1": ["−1 ± 2"]}))
+    assert r"{[}a]\_\textbackslash{}input\{x\}\& & $-$1 $\pm$ 2 \\" in latex

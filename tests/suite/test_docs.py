@@ -11,12 +11,11 @@ import pytest
 import yaml
 
 from hiddencause.datasets.download import FOLDER_VARIABLE
-from hiddencause.datasets.synthetic import simulate
 from hiddencause.network import Network
 from hiddencause.suite.config.settings import ExtraMethod, Settings, load_settings
 
 DOCS = Path(__file__).parents[2] / "docs"
-PAGES = ("suite.md", "adding-a-method.md", "cluster.md")
+PAGES = ("suite.md", "adding-a-method.md", "cluster.md", "own-experiments.md")
 
 
 def blocks(page):
@@ -59,6 +58,13 @@ def test_adding_a_method(project):
 
 
 @pytest.mark.slow
+def test_own_experiments(project):
+    follow("own-experiments.md", project)
+    means = project.scores().query("method == 'cdhc'").groupby("param_strength")["f1_conf"].mean()
+    assert means[0.25] < means[1]
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("as_module", [False, True])
 def test_a_rule_of_ones_own(project, as_module):
     page = "own-rules.md"
@@ -83,9 +89,6 @@ def test_the_long_runs_can_be_planned(page, project):
     if FOLDER_VARIABLE not in os.environ:
         pytest.skip(f"needs the real data in {FOLDER_VARIABLE}")
     project.environment[FOLDER_VARIABLE] = str(Path(os.environ[FOLDER_VARIABLE]).absolute())
-    dataset = simulate("sparse", 0)
-    dataset.table.to_csv(project.folder / "genes.csv", index=False)
-    (project.folder / "genes.json").write_text(json.dumps(dataset.truth.to_dict()))
     only_plan = 'hiddencause() { command hiddencause "$@" --dry-run --quiet rules >>plans; }\n'
     follow(page, project, only_plan)
     commands = sum(text.count("hiddencause run") for kind, text in blocks(page) if kind == "sh")

@@ -57,6 +57,8 @@ def test_publishing_replaces_only_what_it_wrote(tmp_path):
     facts |= dict.fromkeys(("runs", "failed_runs", "method_cpu_seconds"), 0)
     (run / "provenance.json").write_text(json.dumps(facts | {"settings": {"preset": "reference"}}))
     (run / "leaderboard.csv").touch()
+    (run / "leaderboards.csv").touch()
+    (run / "scores.csv").write_text("study,dataset,method")
     publish(run, folder)
     (folder / "notes.txt").touch()
     (folder / "figures/stale.png").touch()

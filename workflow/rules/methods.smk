@@ -1,18 +1,19 @@
-# A job for each method, so that an edited kernel reruns only the methods that use it.
+# A job for each module, so that an edited kernel reruns only the methods that use it.
 rule warm_up:
     output:
-        f"{RESULTS}/runs/{{method}}/warmed",
+        f"{RESULTS}/warmed/{{code}}",
     log:
-        f"{LOGS}/warm_up/{{method}}.log",
+        f"{LOGS}/warm_up/{{code}}.log",
     params:
-        name=wiring.method_name,
-        method=wiring.method_spec,
+        name=wiring.warmed_name,
+        methods=wiring.warmed_methods,
+        code=wiring.warmed_code,
     conda:
         host_environment
     priority: 1
     resources:
         compilers=1,
-        mem_mb=wiring.method_megabytes,
+        mem_mb=wiring.warm_up_megabytes,
         runtime=40,
     message:
         "Warming up {params.name}"
@@ -36,7 +37,7 @@ rule run_batch:
         name=wiring.method_name,
         method=exits_on_bad_input(wiring.method_spec),
         collection=wiring.collection,
-        own_files=wiring.own_files,
+        own_files=wiring.released_own_files,
         code=wiring.batch_code,
         flags=batch_flags,
         python=python,

@@ -6,6 +6,7 @@ rule write_report:
     output:
         page=f"{RESULTS}/report.html",
         leaderboard=f"{RESULTS}/leaderboard.csv",
+        leaderboards=f"{RESULTS}/leaderboards.csv",
         provenance=f"{RESULTS}/provenance.json",
     log:
         f"{LOGS}/write_report.log",

@@ -1,6 +1,6 @@
 rule score_study:
     input:
-        exits_on_bad_input(wiring.batch_files),
+        exits_on_bad_input(wiring.scoring_inputs),
     output:
         f"{RESULTS}/scores/{{study}}.csv",
     log:
@@ -9,6 +9,7 @@ rule score_study:
         study=STUDY_OF_METHODS,
     params:
         parts=wiring.parts,
+        published=wiring.published_scores,
         code=fingerprint("hiddencause.suite.scores.scoring"),
     conda:
         host_environment

@@ -2,8 +2,10 @@ from hiddencause.suite.data.own import prepare_own
 from hiddencause.suite.data.published import prepare_published
 from hiddencause.suite.job import job
 
-with job(snakemake.output, snakemake.log[0]) as (draft,):
-    if snakemake.params.published:
-        prepare_published(draft, snakemake.params.published)
-    else:
-        prepare_own(draft, snakemake.wildcards.collection, *snakemake.input)
+# A spawned worker imports this file again.
+if __name__ == "__main__":
+    with job(snakemake.output, snakemake.log[0]) as drafts:
+        if snakemake.params.published:
+            prepare_published(*drafts, snakemake.params.published)
+        else:
+            prepare_own(*drafts, snakemake.params.own)

@@ -1,25 +1,42 @@
-"""`hiddencause score`: compare two network files."""
+"""`hiddencause score`: compare two networks."""
 
 import argparse
 import json
+import logging
+
+logger = logging.getLogger(__name__)
 
 
 def add_command(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
     parser = subparsers.add_parser("score", help="score an estimated network against the true one")
-    parser.add_argument("truth", metavar="TRUTH", help="the true network, as a JSON network file")
     parser.add_argument(
-        "estimate", metavar="ESTIMATE", help="a network file, such as `discover --json` prints"
+        "truth", metavar="TRUTH", help="the true network: JSON, an edge list or an adjacency matrix"
+    )
+    parser.add_argument(
+        "estimate", metavar="ESTIMATE", help="likewise, such as `discover --json` prints"
+    )
+    parser.add_argument(
+        "--hidden", nargs="+", default=[], metavar="NODE", help="nodes that are hidden causes"
     )
     parser.add_argument("--json", action="store_true", help="print the scores as JSON")
     parser.set_defaults(run=run)
 
 
 def run(args: argparse.Namespace) -> None:
+    from hiddencause.datasets.network_files import read_network
     from hiddencause.metrics.names import LOWER_IS_BETTER, METRICS
     from hiddencause.metrics.scores import score
-    from hiddencause.network import Network
+    from hiddencause.tables.phrases import quoted
 
-    scores = score(Network.read(args.truth), Network.read(args.estimate))
+    estimate = read_network(args.estimate, hidden=args.hidden)
+    truth = read_network(args.truth, estimate.variables, args.hidden)
+    if unlisted := set(truth.variables).difference(read_network(args.truth).variables):
+        logger.warning(
+            "The true edges never name %s, which count as unconnected. Name a hidden cause "
+            "with --hidden.",
+            quoted(sorted(unlisted)),
+        )
+    scores = score(truth, estimate)
     if args.json:
         print(json.dumps(scores, indent=2))
         return

@@ -19,6 +19,8 @@ class Dataset:
     truth: Network
     #: The value in each row of a hidden cause, where it is known. Labels are not numeric.
     recorded: pd.Series | None = None
+    #: If not, `truth` only lists the variables.
+    has_truth: bool = True
 
     def hiding(self, causes: Iterable[str], keep: Sequence[str] | None = None) -> Self:
         """Turn the variables `causes` into confounders, and observe `keep` (default: the rest).

@@ -23,10 +23,27 @@ def counted(scores: pd.DataFrame, metric: str) -> pd.Series:
 
 
 def null_runs(scores: pd.DataFrame) -> pd.DataFrame:
-    """The runs on tables without a confounder, with the column `false_alarm`."""
-    null = scores[scores["confounders"] == 0]
-    # Against such a truth, F1 confounded is 1 exactly when no confounder is reported.
-    return null.assign(false_alarm=null["f1_conf"] < 1)
+    """The runs on tables without a confounder, with their false alarms."""
+    return with_alarms(scores[scores["confounders"] == 0])
+
+
+def with_alarms(scores: pd.DataFrame) -> pd.DataFrame:
+    """Adds `false_alarm`, and `false_alarm_3` for one that joins three variables or more.
+
+    Both are NaN on tables that have a confounder.
+    """
+    largest = scores["largest_set"].where(scores["confounders"] == 0)
+    return scores.assign(
+        false_alarm=(largest > 0).astype(float).where(largest.notna()),
+        false_alarm_3=(largest >= 3).astype(float).where(largest.notna()),
+    )
+
+
+def paired_leads(scores: pd.DataFrame, metric: str, tested: str) -> pd.Series:
+    """For each run, its `metric` less that of `tested` on the same data set."""
+    values = counted(scores, metric)
+    theirs = values.where(scores["method"] == tested).groupby(scores["dataset"]).transform("max")
+    return values - theirs
 
 
 def summarise(scores: pd.DataFrame, metrics: Sequence[str], by: Sequence[str] = ()) -> pd.DataFrame:

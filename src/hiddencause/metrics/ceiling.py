@@ -1,13 +1,10 @@
 """The true PAG: what FCI and its relatives would answer if every test came out right."""
 
-from collections.abc import Mapping
 from itertools import combinations
 
 import networkx as nx
 import numpy as np
-import pandas as pd
 
-from hiddencause.metrics.scores import score
 from hiddencause.network import Network
 from hiddencause.rivals.fci_rules import pag_of
 from hiddencause.rivals.marks import network_of_marks
@@ -32,13 +29,6 @@ def true_pag(truth: Network) -> Network:
     return network_of_marks(truth.variables, pag_of(skeleton | skeleton.T, separator))
 
 
-def ceiling_scores(scores: pd.DataFrame, truths: Mapping[str, Network]) -> pd.DataFrame:
-    """A row for each data set of `scores`, as if the true PAG were a method."""
-    datasets = scores.drop_duplicates("dataset")[["dataset", "confounders"]]
-    rows = [score(truths[name], true_pag(truths[name])) for name in datasets["dataset"]]
-    return datasets.join(pd.DataFrame(rows, datasets.index)).assign(method=TRUE_PAG, status="ok")
-
-
 def _numbered_dag(truth: Network) -> nx.DiGraph:
     """The observed variables by position, then the confounders."""
     number = {name: place for place, name in enumerate(truth.variables)}
@@ -46,4 +36,10 @@ def _numbered_dag(truth: Network) -> nx.DiGraph:
     dag.add_edges_from((number[edge.source], number[edge.target]) for edge in truth.edges)
     for hidden, confounder in enumerate(truth.confounders, start=len(number)):
         dag.add_edges_from((hidden, number[child]) for child in confounder.children)
+    first = len(number)
+    dag.add_edges_from((first + link.source, first + link.target) for link in truth.cause_links)
+    if not truth.cause_links and truth.cause_correlations:
+        # Causes that correlate without a link have a hidden cause of their own.
+        for pair in np.argwhere(np.triu(truth.cause_correlations, 1)).tolist():
+            dag.add_edges_from([(first + len(dag), first + cause) for cause in pair])
     return dag

@@ -17,3 +17,13 @@ METRICS = {
     "recall_conf": "Recall confounded",
 }
 LOWER_IS_BETTER = frozenset({"shd", "sid", "shd_cpdag"})
+#: For axes and tables, with the other measures that they show.
+LABELS = METRICS | {
+    "shd": "SHD",
+    "sid": "SID",
+    "f1_possible": "F1 possible pairs",
+    "false_alarm": "False alarms",
+    "false_alarm_3": "False alarms of 3 or more",
+    "recovery": "Correlation",
+    "seconds": "CPU seconds",
+}

@@ -41,6 +41,7 @@ def open_session(config: Mapping[str, Any], workflow: Any) -> Wiring:
     plan = Plan(load_settings(config), [file.parent for file in reversed(files)])
     if workflow.is_main_process:
         _set_aside_damaged_batches(plan.results)
+        _retry_failed_data(plan)
     pairs = [
         f"{key}={value if isinstance(value, str) else json.dumps(value)}"
         for key, value in workflow.config_settings.config.items()
@@ -67,6 +68,13 @@ def _set_aside_damaged_batches(results: Path) -> None:
             print(f"hiddencause: {file} is damaged, and is computed again.", file=sys.stderr)
 
 
+def _retry_failed_data(plan: Plan) -> None:
+    """The cause may lie in a file that the user's generator reads, of which we know nothing."""
+    for collection in plan.collections.values():
+        if collection.problem:
+            Path(str(collection.file)).unlink(missing_ok=True)
+
+
 def is_forced(workflow: Any, rule: str, output: str) -> bool:
     """Whether the user asked Snakemake to make this output again, whatever its state."""
     asked = workflow.dag_settings
@@ -89,6 +97,21 @@ def lock_results(wiring: Wiring) -> None:
 
 
 def close_session(wiring: Wiring, asked_for: set[str]) -> None:
+    plan = wiring.plan
+    _say_where_results_are(wiring, asked_for)
+    studies = asked_for.intersection(plan.studies) or plan.targets
+    names = dict.fromkeys(name for each in studies for name in plan.studies[each].collections)
+    failed = [name for name in names if plan.collections[name].problem]
+    for name in failed:
+        log = plan.results / "logs" / "prepare_data" / f"{name}.log"
+        problem = plan.collections[name].problem
+        print(f"hiddencause: Left out {name}. {problem} See {log}.", file=sys.stderr, flush=True)
+    if failed:
+        # Every job has ended. Snakemake would catch SystemExit, and add its own account.
+        os._exit(1)
+
+
+def _say_where_results_are(wiring: Wiring, asked_for: set[str]) -> None:
     plan = wiring.plan
     if not asked_for or "all" in asked_for:
         for omission in plan.omissions(plan.wanted):

@@ -14,6 +14,7 @@ from typing import Any
 
 from hiddencause.errors import InputError
 from hiddencause.sources import digest, fingerprint, script_sources
+from hiddencause.suite.planning.method_spec import MethodSpec
 from hiddencause.suite.planning.methods import PlannedMethod, library_versions
 from hiddencause.suite.planning.plan import Plan
 
@@ -21,6 +22,8 @@ from hiddencause.suite.planning.plan import Plan
 _LONGEST_JOB_MINUTES = 12 * 60
 #: For the process that feeds the worker.
 _SUPERVISOR_MB = 500
+#: Of a folder's tables without a truth. The others' graphs are drawn on request.
+_MOST_DETAILS = 20
 
 
 class Wiring:
@@ -35,12 +38,22 @@ class Wiring:
     def own_files(self, wildcards: Any) -> list[str]:
         return self.plan.own_files(wildcards.collection)
 
+    def released_own_files(self, wildcards: Any) -> list[str]:
+        """Those that a batch of release 0.1 may rest on. A folder's would flood the command."""
+        return self.own_files(wildcards) if self.plan.sources[wildcards.collection].table else []
+
+    def own_source(self, wildcards: Any) -> dict[str, Any] | None:
+        return self.plan.own_source(wildcards.collection)
+
     def published(self, wildcards: Any) -> str | None:
         return self.plan.sources[wildcards.collection].published
 
     def reader_code(self, wildcards: Any) -> str:
         module = "published" if self.published(wildcards) else "own"
-        return f"{fingerprint(f'hiddencause.suite.data.{module}')} {library_versions()}"
+        code = f"{fingerprint(f'hiddencause.suite.data.{module}')} {library_versions()}"
+        if generator := self.plan.sources[wildcards.collection].python:
+            code += digest(script_sources(self.plan.resolver.locate(generator)))
+        return code
 
     # Noisy-OR
 
@@ -79,9 +92,26 @@ class Wiring:
     def batch_inputs(self, wildcards: Any) -> list[str]:
         method, data = self._method(wildcards), self.plan.collections[wildcards.collection].file
         files = [data] if data else []
-        if method.spec.warm_up and not method.environment:
-            files.append(f"{self.plan.results}/runs/{method.folder}/warmed")
+        if method.warm_up_name:
+            files.append(f"{self.plan.results}/warmed/{method.warm_up_name}")
         return files
+
+    def _warmed(self, wildcards: Any) -> list[MethodSpec]:
+        entries = self.plan.entries.values()
+        return [entry.spec for entry in entries if entry.warm_up_name == wildcards.code]
+
+    def warmed_name(self, wildcards: Any, output: Any) -> str:
+        return self._warmed(wildcards)[0].name
+
+    def warmed_methods(self, wildcards: Any, output: Any) -> list[dict[str, Any]]:
+        """It takes `output`, so that a further method of the same code reruns nothing."""
+        return list(map(asdict, self._warmed(wildcards)))
+
+    def warmed_code(self, wildcards: Any) -> str:
+        return self._warmed(wildcards)[0].code
+
+    def warm_up_megabytes(self, wildcards: Any) -> int:
+        return math.ceil(self._warmed(wildcards)[0].memory) + _SUPERVISOR_MB
 
     def batch_code(self, wildcards: Any) -> str:
         """What a batch depends on besides its method's spec and its input files."""
@@ -106,6 +136,14 @@ class Wiring:
         parts = self.plan.parts(study)
         return [str(file) for part in parts for series in part.series for file in series.files]
 
+    def scoring_inputs(self, wildcards: Any) -> list[str]:
+        published = [str(self.plan.compared_with)] if self.published_scores(wildcards) else []
+        return self.batch_files(wildcards) + published
+
+    def published_scores(self, wildcards: Any) -> dict[str, Any] | None:
+        methods = self.plan.published_methods(wildcards.study)
+        return {"file": str(self.plan.compared_with), "methods": methods} if methods else None
+
     def parts(self, wildcards: Any) -> list[dict[str, Any]]:
         return self._parts(wildcards.study)
 
@@ -116,13 +154,43 @@ class Wiring:
         return self._figure(wildcards.study)
 
     def _figure(self, study: str) -> dict[str, Any]:
+        own, chosen = self.plan.studies[study], self.plan.settings.figures
+        tested = self.plan.method_under_test
+        usual = [*own.shown_methods, tested] if own.shown_methods else []
+        look = chosen.model_dump(include={"width", "font", "font_size"})
         return {
             "module": self._figure_module(study),
             "parts": self._parts(study),
             "lacking": list(self.plan.lacking(study)),
             "label": self.plan.settings.label,
-            "method_under_test": self.plan.method_under_test,
+            "look": look | {"method_under_test": tested},
+            "shown_methods": chosen.methods or usual,
+            "shown_data": chosen.data or own.shown_data or [],
         }
+
+    def detail(self, wildcards: Any) -> dict[str, Any]:
+        methods = self.plan.settings.figures.methods or []
+        own = {"only": wildcards.data, "shown_methods": methods, "shown_data": []}
+        return self._figure(wildcards.study) | own
+
+    def details(self, study: str) -> list[str]:
+        """The generators and tables whose own figures are built without being asked for."""
+        collections = [part.collection for part in self.plan.parts(study)]
+        bare = [name for each in collections for name in self.plan.tables_without_truth(each.name)]
+        # A single table's graphs are the study's main figure.
+        details = [name for name in bare if name != study][:_MOST_DETAILS]
+        generators = dict.fromkeys(
+            variant["generator"]
+            for each in collections
+            if not each.file
+            for variant in each.variants
+        )
+        if self.plan.settings.figures.every_generator and self.plan.studies[study].shown_data:
+            details += generators
+        return details
+
+    def _detail_files(self, study: str) -> list[str]:
+        return [f"{self.plan.results}/figures/{study}/{name}.png" for name in self.details(study)]
 
     def figure_code(self, wildcards: Any) -> str:
         return self._figure_code(wildcards.study)
@@ -143,7 +211,10 @@ class Wiring:
     def target_files(self, study: str) -> list[str]:
         """With its batches, or Snakemake would not miss the ones that a user deletes to redo."""
         self._require(study)
-        return [*self.figure_files(study), self.scores_of(study), *self._batch_files(study)]
+        data = [part.collection.file for part in self.plan.parts(study) if part.collection.file]
+        tables = [f"{self.plan.results}/tables/{study}.{kind}" for kind in ("csv", "tex")]
+        shown = [*self.figure_files(study), *tables, *self._detail_files(study)]
+        return [*shown, self.scores_of(study), *self._batch_files(study), *data]
 
     def _require(self, study: str) -> None:
         if obstacle := self.plan.obstacle(study):
@@ -160,7 +231,12 @@ class Wiring:
         return [self.scores_of(study) for study in self.plan.targets]
 
     def all_captions(self, wildcards: Any) -> list[str]:
-        return [f"{self.plan.results}/captions/{study}.txt" for study in self.plan.targets]
+        names = [
+            name
+            for study in self.plan.targets
+            for name in (study, *(f"{study}/{detail}" for detail in self.details(study)))
+        ]
+        return [f"{self.plan.results}/captions/{name}.txt" for name in names]
 
     def all_figures_digest(self, wildcards: Any) -> str:
         described = [(self._figure(each), self._figure_code(each)) for each in self.plan.targets]
@@ -170,11 +246,25 @@ class Wiring:
         return {
             "results": str(self.plan.results),
             "studies": self.plan.targets,
+            "details": {study: self.details(study) for study in self.plan.targets},
+            "offers": self._offers(),
             "left_out": self.plan.left_out,
             "options": self._options,
             "method_under_test": self.plan.method_under_test,
             "settings": self.plan.settings.model_dump(mode="json", exclude_defaults=True),
         }
+
+    def _offers(self) -> dict[str, dict[str, Any]]:
+        """By collection, the spec of each method that the report's studies give any of its data."""
+        offers: dict[str, dict[str, Any]] = {}
+        for study in (self.plan.studies[name] for name in self.plan.targets):
+            for name in study.collections:
+                offered = offers.setdefault(name, {})
+                for entry in study.entries:
+                    offered[entry.spec.name] = (
+                        asdict(entry.spec) if self.plan.size(name, entry) else None
+                    )
+        return offers
 
     def report_code(self, wildcards: Any) -> str:
         template = (Path(__file__).parent / "report/report.html.j2").read_bytes()

@@ -67,11 +67,14 @@ Count = Annotated[int, Field(ge=0, le=100_000)]
 Megabytes = Annotated[float, BeforeValidator(_megabytes), AfterValidator(_enough_memory)]
 MethodName = Annotated[str, AfterValidator(_method_name)]
 Names = Annotated[list[str], BeforeValidator(_as_list)]
+Params = dict[str, Annotated[JsonValue, BeforeValidator(_with_numbers)]]
 TargetName = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,59}$")]
 
 
 class MethodSettings(Section):
-    params: dict[str, Annotated[JsonValue, BeforeValidator(_with_numbers)]] = {}
+    params: Params = {}
+    #: Those that differ on single generators or collections.
+    params_on: dict[str, Params] = {}
     #: Wall seconds and memory for one data set; by default the config's own.
     timeout: PositiveFloat | None = None
     memory: Megabytes | None = None
@@ -119,6 +122,11 @@ class CollectionSettings(Section):
     published: Literal["reged", "sos", "real_tables", "gene_networks"] | None = None
     table: str | None = None
     truth: str | None = None
+    #: A folder of NAME.csv, each with its truth in NAME.json if it has one.
+    folder: str | None = None
+    #: A file that defines `generate(seed, **params)`.
+    python: str | None = None
+    params: Params = {}
     #: Data sets of each setting, and smaller numbers for slow methods.
     count: Count | None = None
     fewer: dict[str, Count] = {}
@@ -140,16 +148,26 @@ class CollectionSettings(Section):
         return axes
 
     def variants(self) -> list[dict[str, Any]]:
-        return grid(self.axes())
+        return params_grid(self.params) if self.python else grid(self.axes())
+
+    @property
+    def is_drawn(self) -> bool:
+        """Whether there are as many data sets as one asks for."""
+        return bool(self.generator or self.python)
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        sources = [self.generator, self.published, self.table]
-        if sum(map(bool, sources)) != 1 or bool(self.table) != bool(self.truth):
-            raise ValueError("give either a generator, or a table and its truth")
-        if self.model_extra and not self.variants():
-            raise ValueError(f"{', '.join(self.model_extra)} must set values of a generator")
-        for variant in self.variants():
+        sources = [self.generator, self.published, self.table, self.folder, self.python]
+        if sum(map(bool, sources)) != 1 or (self.truth and not self.table):
+            raise ValueError("give one of generator, python, folder, or a table and its truth")
+        if self.params and not self.python:
+            raise ValueError("params are the arguments of a `python` generator")
+        if [] in self.params.values():
+            raise ValueError("a list in params is a sweep and needs a value; [[]] passes a list")
+        if self.model_extra and not grid(self.axes()):
+            advice = "go under params" if self.python else "set values of a generator"
+            raise ValueError(f"{', '.join(self.model_extra)} must {advice}")
+        for variant in grid(self.axes()):
             find_recipe(**variant)
         return self
 
@@ -158,10 +176,30 @@ class StudySettings(Section):
     #: Collections. A study without any has rules of its own that write its scores.
     datasets: Names = []
     methods: list[str] | Literal["ablation"] = []
+    #: Those of them that run unless the config's `methods` asks for others; by default all.
+    usual_methods: Names | None = None
     #: Whether the user's methods join.
     open: bool = True
     #: A module of `hiddencause.suite.figures.studies`; by default the study's name.
     figure: str | None = None
+    #: For a built-in method, further settings at which it runs.
+    thresholds: dict[str, list[Params]] = {}
+    #: What the main figure holds, besides the user's methods; by default all. The numbers hold all.
+    shown_methods: Names | None = None
+    shown_data: Names | None = None
+
+
+class FigureSettings(Section):
+    #: In inches.
+    width: float = Field(default=6.75, ge=3, le=30)
+    font: str = "DejaVu Sans"
+    #: In points, of the axes' labels.
+    font_size: float = Field(default=8, ge=4, le=24)
+    #: Exactly what every figure shows, in place of each study's own choice.
+    methods: Names | None = None
+    data: Names | None = None
+    #: Whether the figures of single generators are built without being asked for.
+    every_generator: bool = False
 
 
 class Settings(Section):
@@ -175,6 +213,11 @@ class Settings(Section):
     count: Annotated[Count, Field(gt=0)] | None = None
     #: Multiplies their counts, those of slow methods too, and rounds up.
     scale: float = Field(default=1, gt=0, le=1000)
+    #: The number of each simulated setting's first data set. Others give fresh tables.
+    first_table: int | None = Field(default=None, ge=0)
+    #: A published run, whose scores stand in for runs of the built-in methods.
+    compare_with: str | None = None
+    figures: FigureSettings = FigureSettings()
     timeout: PositiveFloat
     memory: Megabytes
     batch: PositiveInt
@@ -192,6 +235,10 @@ def grid(axes: Mapping[str, list[Any]]) -> list[dict[str, Any]]:
     return [dict(zip(axes, values, strict=True)) for values in itertools.product(*axes.values())]
 
 
+def params_grid(params: Mapping[str, Any]) -> list[dict[str, Any]]:
+    return grid({key: each if isinstance(each, list) else [each] for key, each in params.items()})
+
+
 def load_settings(overrides: Mapping[str, Any]) -> Settings:
     preset = overrides.get("preset", PRESETS[0])
     if preset not in PRESETS:
@@ -200,10 +247,16 @@ def load_settings(overrides: Mapping[str, Any]) -> Settings:
     shipped = merge(*layers, {"preset": preset})
     for key in ("datasets", "studies"):
         # Otherwise a misspelt name would be reported as a new entry that lacks its keys.
-        for name, entry in overrides[key].items() if isinstance(overrides.get(key), dict) else ():
-            is_new = isinstance(entry, dict) and {"generator", "table", "datasets"} & set(entry)
+        for name, entry in overrides[key].items() if _is_mapping(overrides, key) else ():
+            sources = {"generator", "table", "folder", "python", "datasets"}
+            is_new = isinstance(entry, dict) and sources & set(entry)
             if name not in shipped[key] and not is_new:
                 raise InputError(f"In the config, {key}: {unknown('name', name, shipped[key])}")
+    for name, entry in overrides["studies"].items() if _is_mapping(overrides, "studies") else ():
+        if name in shipped["studies"] and isinstance(entry, dict) and "methods" in entry:
+            # The preset's choice was among other methods.
+            choices = {"usual_methods": None, "shown_methods": None}
+            shipped["studies"][name] = shipped["studies"][name] | choices
     try:
         return Settings.model_validate(merge(shipped, overrides))
     except ValidationError as error:
@@ -211,6 +264,10 @@ def load_settings(overrides: Mapping[str, Any]) -> Settings:
         place = f", {'.'.join(map(str, first['loc']))}" if first["loc"] else ""
         problem = first["msg"].removeprefix("Value error, ").rstrip(".")
         raise InputError(f"In the config{place}: {problem}.") from error
+
+
+def _is_mapping(config: Mapping[str, Any], key: str) -> bool:
+    return isinstance(config.get(key), dict)
 
 
 def read_config(path: Path) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from tqdm import tqdm
 
 from hiddencause.datasets.dataset import Dataset
 from hiddencause.methods.anonymous import neutral
-from hiddencause.suite.data.own import read_dataset
+from hiddencause.suite.data.own import own_datasets
 from hiddencause.suite.data.published import READERS
 from hiddencause.suite.execution.batches import seed_of
 from hiddencause.suite.planning.plan import Plan
@@ -35,14 +35,14 @@ def export(plan: Plan, folder: Path) -> int:
         for dataset in _datasets(plan, name):
             table = neutral(dataset.table)
             truth = dataset.truth.renamed(dict(zip(dataset.table, table, strict=True)))
-            files = {
-                "table": Path("tables", name, f"{dataset.name}.csv"),
-                "truth": Path("truths", name, f"{dataset.name}.json"),
-            }
+            files = {"table": Path("tables", name, f"{dataset.name}.csv")}
+            if dataset.has_truth:
+                files["truth"] = Path("truths", name, f"{dataset.name}.json")
             for file in files.values():
                 (folder / file).parent.mkdir(parents=True, exist_ok=True)
             table.to_csv(folder / files["table"], index=False)
-            (folder / files["truth"]).write_text(json.dumps(truth.to_dict()))
+            if dataset.has_truth:
+                (folder / files["truth"]).write_text(json.dumps(truth.to_dict()))
             index.append(
                 {"collection": name, "dataset": dataset.name, "seed": seed_of(dataset), **files}
             )
@@ -55,7 +55,7 @@ def _datasets(plan: Plan, name: str) -> Iterator[Dataset]:
     source = plan.sources[name]
     if source.published:
         yield from READERS[source.published]()[: plan.size(name)]
-    elif source.table:
-        yield read_dataset(name, *plan.own_files(name))
+    elif own := plan.own_source(name):
+        yield from own_datasets(**own)
     else:
         yield from map(plan.collections[name].dataset, range(plan.size(name)))

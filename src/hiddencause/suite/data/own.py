@@ -1,43 +1,50 @@
-"""The job that reads a user's table and its true network, once for all methods."""
+"""The job that reads or draws a user's own data sets, once for all methods."""
 
+import logging
 import pickle
-from dataclasses import replace
 from pathlib import Path
-
-import numpy as np
-from pandas.api.types import is_numeric_dtype
+from typing import Any
 
 from hiddencause.datasets.dataset import Dataset
+from hiddencause.datasets.network_files import read_network
 from hiddencause.errors import InputError
-from hiddencause.network import Network
-from hiddencause.tables.phrases import quoted
+from hiddencause.suite.data.checks import checked_dataset
+from hiddencause.suite.data.drawing import draw_datasets
+from hiddencause.suite.planning.collection import Collection
 from hiddencause.tables.reading import read_table
 
-
-def prepare_own(output: Path, name: str, table: str, truth: str) -> None:
-    output.write_bytes(pickle.dumps([read_dataset(name, table, truth)]))
+logger = logging.getLogger(__name__)
 
 
-def read_dataset(name: str, table_file: str, truth_file: str) -> Dataset:
-    """The table's columns must be the truth's variables: a score of part would mislead."""
-    table, truth = read_table(table_file), Network.read(truth_file)
-    truth = truth.renamed({variable: str(variable) for variable in truth.variables})
-    faults = {
-        f"lacks these variables of {truth_file}": [v for v in truth.variables if v not in table],
-        f"has columns that {truth_file} lacks": [v for v in table if v not in truth.variables],
-        "has text in": [v for v in table if not is_numeric_dtype(table[v])],
-    }
-    _refuse(table_file, faults)
-    table = table.astype(float).reset_index(drop=True)
-    faults = {
-        "has infinite values in": list(table.columns[np.isinf(table).any()]),
-        "has no two different values in": list(table.columns[table.nunique() < 2]),
-    }
-    _refuse(table_file, faults)
-    return Dataset(name, table, replace(truth, variables=tuple(table.columns)))
+def prepare_own(output: Path, problem: Path, source: dict[str, Any]) -> None:
+    """A fault in the data is stored and not raised, so that the other studies reach the report."""
+    try:
+        datasets, reason = own_datasets(**source), ""
+    except InputError as error:
+        datasets, reason = [], str(error)
+        logger.info(reason)
+    with output.open("wb") as file:
+        pickle.dump(datasets, file)
+    problem.write_text(reason, encoding="utf-8")
 
 
-def _refuse(table_file: str, faults: dict[str, list[str]]) -> None:
-    for fault, columns in faults.items():
-        if columns:
-            raise InputError(f"{table_file} {fault}: {quoted(columns)}.")
+def own_datasets(
+    collection: dict[str, Any], tables: dict[str, list[str]], generator: dict[str, Any] | None
+) -> list[Dataset]:
+    """The arguments are those of `Plan.own_source`."""
+    if generator:
+        return draw_datasets(Collection(**collection), **generator)
+    return [read_dataset(name, *files) for name, files in tables.items()]
+
+
+def read_dataset(name: str, table_file: str, truth_file: str | None = None) -> Dataset:
+    try:
+        table = read_table(table_file)
+    except InputError as error:
+        # Among the many tables of a folder, a fault is of no use without its file.
+        named = Path(table_file).name in str(error)
+        raise InputError(str(error) if named else f"{table_file}: {error}") from error
+    truth = read_network(truth_file, variables=list(table)) if truth_file else None
+    if truth:
+        truth = truth.renamed({variable: str(variable) for variable in truth.variables})
+    return checked_dataset(name, table, truth, table_file, str(truth_file))

@@ -24,5 +24,6 @@ READERS = {
 }
 
 
-def prepare_published(output: Path, published: str) -> None:
+def prepare_published(output: Path, problem: Path, published: str) -> None:
+    problem.touch()
     output.write_bytes(pickle.dumps(READERS[published]()))

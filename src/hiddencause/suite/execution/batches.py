@@ -32,6 +32,11 @@ def run_batch(
     with Runner(spec) as runner, gzip.open(output, "wt", compresslevel=1) as file:
         print(json.dumps({"format_version": FORMAT_VERSION, "method": vars(spec)}), file=file)
         for index in indices:
+            if not collection.holds(index):
+                # Answers are costly, and their tables may be back once a generator is mended.
+                if index in stored:
+                    print(json.dumps(stored[index]), file=file)
+                continue
             facts = collection.describe(index)
             if not spec.fits(facts):
                 continue
@@ -56,10 +61,10 @@ def run_batch(
         logger.warning("%s failed %d run(s), first %s", spec.name, len(failures), failures[0])
 
 
-def warm_up(output: Path, spec: MethodSpec) -> None:
+def warm_up(output: Path, specs: list[MethodSpec]) -> None:
     """Fill the kernel cache, so that parallel batches do not each compile the same code."""
-    # Loading makes the warm-up call; if it fails, the batches will record why.
-    with Runner(spec) as runner:
+    # If a call fails, the batches will record why.
+    with Runner(specs[0], also_warmed=[spec.params for spec in specs[1:]]) as runner:
         runner.load()
     output.touch()
 

@@ -48,7 +48,7 @@ def _recorded_by_snakemake(
     try:
         (parameter,) = (text for text in json.loads(record.read_bytes())["params"] if "{" in text)
         job = json.loads(ast.literal_eval(parameter))
-        same_data = job["keywords"]["collection"] == vars(collection)
+        same_data = Collection(**job["keywords"]["collection"]) == collection
     except (OSError, ValueError, KeyError):
         return None
     same_random_streams = collection.file or job["code"].endswith(metadata.version("numpy"))

@@ -4,7 +4,7 @@ import json
 import re
 import subprocess
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -24,8 +24,8 @@ from hiddencause.suite.execution.isolation import Failure, Outcome, Worker
 from hiddencause.suite.execution.processes import describe_exit
 from hiddencause.suite.planning.method_spec import MethodSpec
 
-#: From a table, a seed and whether hidden values are wanted to an answer in JSON.
-Solver = Callable[[pd.DataFrame, int, bool], str]
+#: From parameters, a table, a seed and whether hidden values are wanted to an answer in JSON.
+Solver = Callable[[dict, pd.DataFrame, int, bool], str]
 
 _IMPORT_SECONDS = 120
 _COMPILATION_SECONDS = 1800
@@ -36,12 +36,13 @@ class _NoAnswer(Exception):
 
 
 class Runner:
-    def __init__(self, spec: MethodSpec) -> None:
+    def __init__(self, spec: MethodSpec, also_warmed: Sequence[dict] = ()) -> None:
+        """`also_warmed` holds further parameters, which may reach other kernels."""
         self._spec = spec
         self._scratch = tempfile.TemporaryDirectory()
         patience = _COMPILATION_SECONDS if spec.warm_up else _IMPORT_SECONDS
         self._worker = Worker(
-            partial(_load, spec, Path(self._scratch.name)),
+            partial(_load, spec, Path(self._scratch.name), also_warmed),
             spec.timeout,
             spec.memory,
             load_timeout=max(patience, spec.timeout),
@@ -65,13 +66,15 @@ class Runner:
         It has its `hidden_values` only if asked, since they are as long as the table.
         """
         spec, outcomes = self._spec, []
+        params = spec.params_for(generator)
 
         def solve(part: pd.DataFrame) -> Network:
             if spec.standardises(generator):
                 part = (part - part.mean()) / part.std(ddof=0)
             if spec.kind == "builtin" and not spec.accepts_gaps:
                 part = in_canonical_order(part)
-            outcomes.append(checked(self._worker.call(neutral(part), seed, with_values), part))
+            outcome = self._worker.call(params, neutral(part), seed, with_values)
+            outcomes.append(checked(outcome, part))
             if outcomes[-1].status != "ok":
                 raise _NoAnswer
             return outcomes[-1].value
@@ -127,19 +130,19 @@ def warm_up_table() -> pd.DataFrame:
     return neutral(pd.DataFrame(values[:, 1:]))
 
 
-def _load(spec: MethodSpec, scratch: Path) -> Solver:
+def _load(spec: MethodSpec, scratch: Path, also_warmed: Sequence[dict]) -> Solver:
     if spec.kind == "command":
         solve = partial(_run_command, spec, scratch)
     elif spec.conda:
         solve = _start_script(spec)
     elif spec.kind == "python":
-        solve = partial(_run_function, worker.load_file(spec.target), spec.params)
+        solve = partial(_run_function, worker.load_file(spec.target))
     else:
-        solve = partial(_run_function, import_module(spec.target).discover, spec.params)
-    if spec.warm_up:
+        solve = partial(_run_function, import_module(spec.target).discover)
+    for params in [spec.params, *also_warmed] if spec.warm_up else ():
         # A real fault will show again on the real tables, and be recorded there.
         with suppress(Exception):
-            solve(warm_up_table(), 0, False)
+            solve(params, warm_up_table(), 0, False)
     return solve
 
 
@@ -151,12 +154,12 @@ def _run_function(discover: Callable[..., Any], params: dict, *request: Any) -> 
 
 
 def _run_command(
-    spec: MethodSpec, scratch: Path, table: pd.DataFrame, seed: int, with_values: bool
+    spec: MethodSpec, scratch: Path, params: dict, table: pd.DataFrame, seed: int, with_values: bool
 ) -> str:
     files = {"table": scratch / "table.csv", "output": scratch / "answer.json"}
     table.to_csv(files["table"], index=False)
     files["output"].unlink(missing_ok=True)
-    values = {**spec.params, **files, "seed": seed}
+    values = {**params, **files, "seed": seed}
     # Other braces, as in an inline script, are left as they are.
     words = [
         re.sub(r"\{([\w-]+)\}", lambda match: str(values.get(match[1], match[0])), word)
@@ -179,7 +182,7 @@ def _start_script(spec: MethodSpec) -> "partial[str]":
     # A built-in method needs this package, but must take its libraries from the environment.
     more_paths = [str(Path(__file__).parents[3])] if spec.kind == "builtin" else []
     _ask(script, kind=spec.kind, target=spec.target, more_paths=more_paths)
-    return partial(_run_script, script, spec.params)
+    return partial(_run_script, script)
 
 
 def _run_script(

@@ -38,8 +38,8 @@ class InvalidAnswer(Exception):
     """The method returned, but not a network."""
 
 
-def load_file(path: str) -> Callable[..., Any]:
-    """The function `discover` of a Python file, which may import the files beside it."""
+def load_file(path: str, signature: str = "discover(table, seed)") -> Callable[..., Any]:
+    """A function of a Python file, which may import the files beside it."""
     file = Path(path).absolute()
     sys.path.insert(0, str(file.parent))
     # Bytecode is reused if size and second agree, which would hide a quick edit.
@@ -49,9 +49,10 @@ def load_file(path: str) -> Callable[..., Any]:
     module = importlib.util.module_from_spec(importlib.util.spec_from_loader(name, loader))  # type: ignore[arg-type]
     sys.modules[name] = module
     loader.exec_module(module)
-    if not hasattr(module, "discover"):
-        raise AttributeError(f"{file.name} must define discover(table, seed)")
-    return module.discover
+    function = signature.partition("(")[0]
+    if not hasattr(module, function):
+        raise AttributeError(f"{file.name} must define {signature}")
+    return getattr(module, function)
 
 
 def call(

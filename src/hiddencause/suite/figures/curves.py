@@ -6,71 +6,78 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 from matplotlib.ticker import PercentFormatter
 
 from hiddencause.metrics.aggregation import method_curve
 from hiddencause.metrics.decision_rate import at_fractions
-from hiddencause.suite.figures import parts, theme
-from hiddencause.suite.figures.grouping import Setting
+from hiddencause.suite.figures import parts, references, theme
+from hiddencause.suite.figures.grouping import Setting, joined
 
-KEY = "* best case: no confidence, so sorted by the metric itself.  Bands: ± 1 standard error."
+KEY = "* best case: no confidence, so sorted by the metric itself.  ↓ lower is better."
 EXPLANATION = (
     "Each method's data sets are sorted by falling confidence; a curve shows the mean over the "
-    "first part of them, with a band of one standard error. Starred methods have no confidence "
-    "and are sorted by the metric itself, which is their best case."
+    "first part of them, with a band of one standard error from two data sets on. "
+    "Starred methods have no confidence and are sorted by the metric itself, "
+    "which is their best case."
 )
 CIRCLE_MARKS = (
     "Even a perfect answer of the FCI family (gfci, fci, boss-fci) draws a confounded set without "
     "outside parents with circle marks, which score 0 on F1 confounded."
 )
+#: Of a row, in inches.
+HEIGHT = 1.4
 _PERCENTILES = np.arange(1, 101) / 100
 
 
+def curve_numbers(settings: Sequence[Setting], metrics: Sequence[str]) -> list[pd.DataFrame]:
+    return [
+        setting.labelled(curve.drop_duplicates("datasets"))
+        for setting in settings
+        for metric in metrics
+        for curve in _curves(setting, metric)
+    ]
+
+
 def curve_rows(
-    settings: Sequence[Setting],
-    metrics: Sequence[str],
-    references: Sequence[pd.DataFrame] | None = None,
-) -> tuple[Figure, list[pd.DataFrame]]:
-    """A row for each setting. `references` holds the true PAG's scores for each row."""
-    styles = theme.styles(name for setting in settings for name in setting.scores["method"])
+    settings: Sequence[Setting], metrics: Sequence[str], levels: Sequence[pd.DataFrame]
+) -> Figure:
+    """A row for each setting. `levels` holds the reference scores of each."""
+    scores = joined(settings)
+    styles = theme.styles(scores["method"])
+    curves = [[_curves(setting, metric) for metric in metrics] for setting in settings]
+    starred = {
+        each["method"].iloc[0] for row in curves for each in row[0] if each["best_case"].any()
+    }
+    legend = parts.handles(scores, styles, ["setting"], starred) + references.handles()
+    titles = [setting.title for setting in settings]
     figure, rows = parts.titled_rows(
-        [setting.title for setting in settings],
-        [parts.row_height(setting.scores, extra_lines=1) for setting in settings],
-        [2.2] * len(metrics) + [2.0],
+        titles, [HEIGHT] * len(titles), [1] * len(metrics), 0.4, legend
     )
-    numbers = []
-    for row, (setting, axes) in enumerate(zip(settings, rows, strict=True)):
-        best_case, extra = set(), []
-        for ax, metric in zip(axes, metrics, strict=False):
-            for method in theme.in_order(setting.scores["method"]):
-                curve = method_curve(setting.scores[setting.scores["method"] == method], metric)
-                if len(curve):
-                    curve = at_fractions(curve, _PERCENTILES).drop_duplicates("datasets")
-                    _draw_curve(ax, curve, styles[method], list(styles).index(method))
-                    curve.insert(0, "method", method)
-                    numbers.append(setting.labelled(curve))
-                    best_case |= {method} if curve["best_case"].any() else set()
-            if references is not None and len(references[row]):
-                extra = [_draw_reference(ax, references[row], metric)]
-            ax.set(xlim=(0, 1.03), xticks=[0, 0.5, 1], xlabel="Data sets, most confident first")
+    for axes, by_metric, own_levels in zip(rows, curves, levels, strict=True):
+        for ax, metric, own in zip(axes, metrics, by_metric, strict=True):
+            for curve in own:
+                method = curve["method"].iloc[0]
+                _draw_curve(ax, curve, styles[method], list(styles).index(method))
+            references.draw_levels(ax, own_levels, metric)
+            ax.set(xlim=(0, 1.03), xticks=[0, 0.5, 1], xlabel="Most confident")
             ax.xaxis.set_major_formatter(PercentFormatter(1))
             parts.metric_axis(ax, metric)
-        parts.legend(axes[-1], setting.scores, styles, best_case, extra)
-    return figure, numbers
+    return figure
+
+
+def _curves(setting: Setting, metric: str) -> list[pd.DataFrame]:
+    """Each method's curve, with a row for each percentile."""
+    curves, by_method = [], dict(list(setting.scores.groupby("method")))
+    for method in theme.in_order(by_method):
+        if len(curve := method_curve(by_method[method], metric)):
+            curves.append(at_fractions(curve, _PERCENTILES).reset_index(drop=True))
+            curves[-1].insert(0, "method", method)
+    return curves
 
 
 def _draw_curve(ax: Axes, curve: pd.DataFrame, style: theme.Style, place: int) -> None:
-    # The most confident data set stands for every fraction below its own.
-    points = curve.iloc[[0, *range(len(curve))]]
-    fraction, mean, error = [0, *curve["fraction"]], points["mean"], points["standard_error"]
+    mean, error = curve["mean"], curve["standard_error"]
     # Staggered markers keep curves that coincide, such as those at 0, from hiding each other.
-    step = max(1, len(curve) // 4)
-    marked = (1 + place % step, step)
-    ax.plot(fraction, mean, markevery=marked, zorder=3 - place / 100, **style.line())
-    ax.fill_between(fraction, mean - error, mean + error, color=style.color, alpha=0.1, linewidth=0)
-
-
-def _draw_reference(ax: Axes, scores: pd.DataFrame, metric: str) -> Line2D:
-    level = scores[metric].mean()
-    return ax.axhline(level, color="#c8c8c8", linewidth=3, zorder=1, label="true PAG (mean)")
+    marked = (7 * place % 33, 33)
+    ax.plot(_PERCENTILES, mean, markevery=marked, zorder=3 - place / 100, **style.line())
+    ax.fill_between(_PERCENTILES, mean - error, mean + error, color=style.color, alpha=0.12, lw=0)

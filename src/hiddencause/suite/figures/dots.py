@@ -1,45 +1,70 @@
 """Rows of dot plots: a line for each method, a panel for each metric."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from hiddencause.metrics.aggregation import summarise
-from hiddencause.suite.figures import parts, theme
+from hiddencause.suite.figures import parts, references, theme
 from hiddencause.suite.figures.grouping import Setting
 
-KEY = "Bars: ± 1 standard error."
+KEY = "Bars: ± 1 standard error.  ↓ lower is better."
+
+
+def height(setting: Setting) -> float:
+    return 0.16 * max(3, setting.scores["method"].nunique())
+
+
+def fitting_page(settings: Sequence[Setting]) -> list[Setting]:
+    return list(settings[: parts.fitting_page([height(setting) for setting in settings])])
 
 
 def dot_rows(
     settings: Sequence[Setting],
+    summaries: Sequence[pd.DataFrame],
     metrics: Sequence[str],
     order: Sequence[str],
-    summarised: Callable[[pd.DataFrame, Sequence[str]], pd.DataFrame] = summarise,
-) -> tuple[Figure, list[pd.DataFrame]]:
-    """A row for each setting, with the methods from top to bottom in `order`."""
-    styles = theme.styles(order)
+    levels: Sequence[pd.DataFrame] = (),
+) -> Figure:
+    """A row for each setting, with the methods from top to bottom in `order`.
+
+    `levels` holds the reference scores of each setting.
+    """
     figure, rows = parts.titled_rows(
         [setting.title for setting in settings],
-        [0.2 * max(3, setting.scores["method"].nunique()) for setting in settings],
-        [10 / len(metrics)] * len(metrics),
+        [height(setting) for setting in settings],
+        [1] * len(metrics),
+        margin=0.4,
+        legend=references.handles() if levels else (),
     )
-    numbers = []
-    for setting, axes in zip(settings, rows, strict=True):
-        by_method = dict(list(setting.scores.groupby("method")))
-        methods = [method for method in order if method in by_method]
-        summary = summarised(setting.scores, metrics)
+    for at, (setting, summary, axes) in enumerate(zip(settings, summaries, rows, strict=True)):
+        methods = label_lines(axes, setting.scores, order)
         for ax, metric in zip(axes, metrics, strict=True):
-            for row in summary[summary["metric"] == metric].dropna(subset="mean").itertuples():
-                error = None if pd.isna(row.standard_error) else row.standard_error
-                place, style = methods.index(row.method), styles[row.method]
-                ax.errorbar(row.mean, place, xerr=error, fmt=style.marker, color=style.color)
-            ax.set_yticks(range(len(methods)), [""] * len(methods))
-            ax.set_ylim(max(1, len(methods)) - 0.5, -0.5)
+            draw_dots(ax, summary[summary["metric"] == metric], methods, order)
+            if levels:
+                references.draw_levels(ax, levels[at], metric, along="x")
             parts.metric_axis(ax, metric, along="x")
-        axes[0].set_yticklabels(
-            [f"{theme.literal(name)} ({parts.count_label(by_method[name])})" for name in methods]
-        )
-        numbers.append(setting.labelled(summary))
-    return figure, numbers
+    return figure
+
+
+def label_lines(axes: np.ndarray, scores: pd.DataFrame, order: Sequence[str]) -> list[str]:
+    """Give each method of `scores` a line in all `axes`, and return them from the top."""
+    by_method = dict(list(scores.groupby("method")))
+    methods = [method for method in order if method in by_method]
+    for ax in axes:
+        ax.set_yticks(range(len(methods)), [""] * len(methods))
+        ax.set_ylim(max(1, len(methods)) - 0.5, -0.5)
+    axes[0].set_yticklabels(
+        [f"{theme.literal(name)} ({parts.count_label(by_method[name])})" for name in methods]
+    )
+    return methods
+
+
+def draw_dots(ax: Axes, summary: pd.DataFrame, methods: list[str], order: Sequence[str]) -> None:
+    styles = theme.styles(order)
+    for row in summary[summary["method"].isin(methods)].dropna(subset="mean").itertuples():
+        error = None if pd.isna(row.standard_error) else row.standard_error
+        place, style = methods.index(row.method), styles[row.method]
+        ax.errorbar(row.mean, place, xerr=error, fmt=style.marker, color=style.color)

@@ -16,13 +16,14 @@ KEY = (
     "Filled circle: hidden cause.  Dashed circle: undecided candidate.  "
     "Dashed edge: confounded pair.  Dotted edge: possibly confounded."
 )
-_FEWEST_COLUMNS = 4
+#: Inches for a panel's title and remark.
+_MARGIN = 0.35
 
 
 @dataclass(frozen=True)
 class Panel:
     title: str
-    #: None if the run failed; `remark` then says how.
+    #: None if the run failed, or only its published scores are known.
     network: Network | None
     remark: str = ""
     hidden_labels: tuple[str, ...] = ()
@@ -30,21 +31,20 @@ class Panel:
 
 def gallery(
     sections: Mapping[str, Sequence[Panel]],
-    positions: Mapping[str, tuple[float, float]],
-    size: tuple[float, float],
-    most_columns: int,
+    positions: Mapping[str, tuple[float, float]] | None,
+    height: float,
+    most_columns: int = 4,
 ) -> Figure:
     """Each section's panels under its title, in as many equal rows as they need."""
     longest = max(map(len, sections.values()))
-    columns = max(_FEWEST_COLUMNS, math.ceil(longest / math.ceil(longest / most_columns)))
+    columns = max(2, math.ceil(longest / math.ceil(longest / most_columns)))
     lines = [
         ("" if start else title, panels[start : start + columns])
         for title, panels in sections.items()
         for start in range(0, len(panels), columns)
     ]
-    figure, rows = parts.titled_rows(
-        [title for title, _ in lines], [size[1]] * len(lines), [size[0]] * columns
-    )
+    titles = [title for title, _ in lines]
+    figure, rows = parts.titled_rows(titles, [height] * len(lines), [1] * columns, _MARGIN)
     for (_, panels), axes in zip(lines, rows, strict=True):
         for ax in axes:
             ax.set_axis_off()
@@ -53,14 +53,18 @@ def gallery(
     return figure
 
 
-def _draw_panel(ax: Axes, panel: Panel, positions: Mapping[str, tuple[float, float]]) -> None:
+def _draw_panel(
+    ax: Axes, panel: Panel, positions: Mapping[str, tuple[float, float]] | None
+) -> None:
     if panel.network is None:
-        parts.say(ax, "no answer")
+        parts.say(ax, "no graph")
     else:
         # More than the best undecided candidate would bury the graph.
         network = replace(panel.network, undecided=panel.network.undecided[:1])
-        draw(network, ax, positions=positions, hidden_labels=panel.hidden_labels, font_size=6.5)
-    ax.set_title(theme.literal(textwrap.fill(panel.title, 24)), fontweight="bold", pad=2)
+        size = 0.8 * theme.look().font_size
+        draw(network, ax, positions=positions, hidden_labels=panel.hidden_labels, font_size=size)
+    color = theme.HIGHLIGHT if panel.title == theme.look().method_under_test else "black"
+    ax.set_title(theme.literal(textwrap.fill(panel.title, 24)), weight="bold", color=color, pad=2)
     remark = theme.literal(panel.remark)
     font = {"fontsize": theme.SMALL, "color": theme.GREY}
     ax.text(0.5, 0, remark, font, ha="center", va="top", transform=ax.transAxes)

@@ -1,7 +1,7 @@
 """Splitting a study's runs into settings. No figure averages over unlike tables."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
@@ -9,6 +9,7 @@ import pandas as pd
 from hiddencause.datasets.recipes import GENERATORS, SIZES
 from hiddencause.errors import InputError
 from hiddencause.suite.figures.theme import literal
+from hiddencause.suite.planning.collection import PARAMETER
 from hiddencause.tables.phrases import counted
 
 
@@ -21,6 +22,10 @@ class Setting:
 
     @property
     def title(self) -> str:
+        return literal(self.description)
+
+    @property
+    def description(self) -> str:
         """Such as "sparse: 50 variables, 1,000 rows, 1 confounder of 10 children"."""
         values = dict(self.values)
         name = values.pop("generator")
@@ -29,11 +34,11 @@ class Setting:
             counted(variables, "variable") if variables else "",
             counted(rows, "row") if rows else "",
             _describe_confounders(name, confounders, children),
-            *(f"{column} = {value}" for column, value in values.items()),
+            *(f"{column.removeprefix(PARAMETER)} = {value}" for column, value in values.items()),
             self.remark,
         ]
         details = ", ".join(filter(None, parts))
-        return literal(f"{name}: {details}" if details else name)
+        return f"{name}: {details}" if details else name
 
     def labelled(self, numbers: pd.DataFrame) -> pd.DataFrame:
         """`numbers` with the setting in its first columns."""
@@ -42,13 +47,18 @@ class Setting:
         return pd.concat([front, numbers], axis=1)
 
 
+def joined(settings: Sequence[Setting]) -> pd.DataFrame:
+    """Their runs, with each one's place among `settings` in the column `setting`."""
+    return pd.concat([each.scores.assign(setting=at) for at, each in enumerate(settings)])
+
+
 def split(
     scores: pd.DataFrame, pooled: Sequence[str] = (), swept: Sequence[str] = ()
 ) -> list[Setting]:
     """The runs by generator, size and `swept` columns, but not by the `pooled` ones."""
     if scores.empty:
         raise InputError("There are no runs to show.")
-    columns = [name for name in dict.fromkeys(("generator", *SIZES, *swept)) if name not in pooled]
+    columns = [name for name in point_columns(swept) if name not in pooled]
     keys = scores[columns].convert_dtypes().astype(object)
     # A real collection of tables is one setting, whatever the size of each.
     keys.loc[~keys["generator"].isin(GENERATORS), keys.columns.isin(SIZES)] = None
@@ -57,6 +67,26 @@ def split(
         for _, group in keys.groupby(columns, dropna=False, sort=False)
     ]
     return sorted(settings, key=_rank)
+
+
+def short_names(settings: Sequence[Setting]) -> list[str]:
+    """Each one's generator, and what tells it from the others of that generator."""
+    names = []
+    for setting in settings:
+        name = setting.values["generator"]
+        alike = [each.values for each in settings if each.values["generator"] == name]
+        differing = {
+            column: value
+            for column, value in setting.values.items()
+            if any(each.get(column) != value for each in alike)
+        }
+        names.append(replace(setting, values={"generator": name} | differing).description)
+    return names
+
+
+def point_columns(swept: Sequence[str] = ()) -> list[str]:
+    """What tells the simulated settings apart."""
+    return list(dict.fromkeys(("generator", *SIZES, *swept)))
 
 
 def _rank(setting: Setting) -> tuple[int, ...]:
@@ -72,5 +102,6 @@ def _describe_confounders(generator: str, confounders: int | None, children: int
     how_many = "confounders" if confounders is None else counted(confounders, "confounder")
     if children is None:
         return "" if confounders is None else how_many
-    at_least = "≥ " if GENERATORS[generator].graph == "regulators" else ""
+    recipe = GENERATORS[generator]
+    at_least = "≥ " if recipe.graph == "regulators" or recipe.random_traits else ""
     return f"{how_many} of {at_least}{children} children"

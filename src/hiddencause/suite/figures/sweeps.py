@@ -8,49 +8,71 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from hiddencause.metrics.aggregation import summarise
-from hiddencause.suite.figures import parts, theme
+from hiddencause.suite.figures import parts, references, theme
 from hiddencause.suite.figures.contract import Runs
-from hiddencause.suite.figures.grouping import Setting, split
+from hiddencause.suite.figures.grouping import Setting, joined, split
+from hiddencause.suite.planning.collection import PARAMETER
 
-KEY = "Bars: ± 1 standard error.  Hollow markers: some runs failed.  n: runs over all points."
+KEY = "Bars: ± 1 standard error.  Hollow markers: some runs failed.  n: data sets of each point."
 EXPLANATION = "Points are means with one standard error; a hollow one includes failed runs."
 
+#: Of a row, in inches.
+_HEIGHT = 1.45
 _AXIS_LABELS = {
     "variables": "Variables",
     "rows": "Rows",
     "confounders": "Confounders",
-    "children": "Children of each confounder",
+    "children": "Children",
 }
 
 
 def sweep_rows(
-    runs: Runs, swept: Sequence[str], metrics: Sequence[str]
-) -> tuple[Figure, list[pd.DataFrame]]:
-    """A row for each swept column and each setting of the others."""
-    sweeps = _find_sweeps(runs, swept)
-    styles = theme.styles(runs.scores["method"])
+    runs: Runs, swept: Sequence[str], metrics: Sequence[str], with_levels: bool = True
+) -> tuple[Figure, pd.DataFrame]:
+    """A row for each swept column and each setting of the others, and the runs in those rows."""
+    sweeps = _find_sweeps(runs.shown, swept, runs.swept)
+    sweeps = sweeps[: parts.fitting_page([_HEIGHT] * len(sweeps))]
+    scores, styles = joined([setting for _, setting in sweeps]), theme.styles(runs.shown["method"])
+    legend = parts.handles(scores, styles, ["setting", *swept])
     figure, rows = parts.titled_rows(
         [setting.title for _, setting in sweeps],
-        [parts.row_height(setting.scores) for _, setting in sweeps],
-        [2.4] * len(metrics) + [2.0],
+        [_HEIGHT] * len(sweeps),
+        [1] * len(metrics),
+        legend=legend + (references.handles() if with_levels else []),
     )
-    numbers = []
     for (column, setting), axes in zip(sweeps, rows, strict=True):
         summary = summarise(setting.scores, metrics, by=[column])
-        for ax, metric in zip(axes, metrics, strict=False):
-            draw_sweep(ax, summary[summary["metric"] == metric], column, styles)
+        levels = reference_summary(setting, column, metrics, runs) if with_levels else summary[:0]
+        for ax, metric in zip(axes, metrics, strict=True):
+            both = pd.concat([summary, levels]) if metric.startswith("f1") else summary
+            draw_sweep(ax, both[both["metric"] == metric], column, styles)
             parts.metric_axis(ax, metric)
-        parts.legend(axes[-1], setting.scores, styles)
-        numbers.append(setting.labelled(summary).assign(swept=column))
-    return figure, numbers
+    return figure, runs.scores.loc[scores.index.unique()]
 
 
-def _find_sweeps(runs: Runs, swept: Sequence[str]) -> list[tuple[str, Setting]]:
+def sweep_numbers(runs: Runs, swept: Sequence[str], metrics: Sequence[str]) -> list[pd.DataFrame]:
+    return [
+        setting.labelled(summarise(setting.scores, metrics, by=[column])).assign(swept=column)
+        for column, setting in _find_sweeps(runs.scores, swept, runs.swept)
+    ]
+
+
+def reference_summary(
+    setting: Setting, column: str, metrics: Sequence[str], runs: Runs
+) -> pd.DataFrame:
+    points = setting.scores.groupby(column, dropna=False, sort=False)
+    levels = [references.reference_scores(scores, runs.truths) for _, scores in points]
+    return summarise(pd.concat(levels, ignore_index=True), metrics, by=[column])
+
+
+def _find_sweeps(
+    scores: pd.DataFrame, swept: Sequence[str], others: Sequence[str]
+) -> list[tuple[str, Setting]]:
     """The settings along which a column varies, and single points that none of them covers."""
     candidates = [
         (column, setting)
         for column in swept
-        for setting in split(runs.scores, pooled=[column], swept=runs.swept)
+        for setting in split(scores, pooled=[column], swept=others)
     ]
     varying = [each for each in candidates if each[1].scores[each[0]].nunique() > 1]
     covered = {row for _, setting in varying for row in setting.scores.index}
@@ -65,7 +87,10 @@ def draw_sweep(
     ax: Axes, summary: pd.DataFrame, column: str, styles: Mapping[str, theme.Style]
 ) -> None:
     summary = summary.assign(x=_lay_out_axis(ax, summary[column])).sort_values("x")
-    ax.set_xlabel(theme.literal(_AXIS_LABELS.get(column, column)))
+    ax.set_xlabel(theme.literal(_AXIS_LABELS.get(column, column.removeprefix(PARAMETER))))
+    for name, style in references.STYLES.items():
+        if len(points := summary[summary["method"] == name]):
+            ax.plot(points["x"], points["mean"], color=style.color, linewidth=3, zorder=1)
     for place, (method, style) in enumerate(styles.items()):
         points = summary[summary["method"] == method]
         if points["mean"].notna().any():
@@ -88,7 +113,7 @@ def _lay_out_axis(ax: Axes, values: pd.Series) -> pd.Series:
     ax.set_xscale("log" if logarithmic else "linear")
     spots = np.log(levels) if logarithmic else levels
     labels = [f"{level:,.10g}" for level in levels]
-    room = np.ptp(spots) * (max(map(len, labels)) + 1) / 30
+    room = np.ptp(spots) * (max(map(len, labels)) + 1) / 22
     shown = [0]
     for index in range(1, len(levels)):
         if spots[index] - spots[shown[-1]] >= room:

@@ -1,8 +1,11 @@
 """The look that all figures share, and each method's colour."""
 
+import textwrap
 import zlib
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, replace
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
@@ -17,23 +20,39 @@ Arguments = ParamSpec("Arguments")
 Returned = TypeVar("Returned")
 
 GREY = "#666666"
-SMALL = 7
+#: The method under test.
+HIGHLIGHT = "#D55E00"
+#: Relative to the chosen size.
+SMALL = "small"
+#: Inches that a figure may take of a page, at the default font size.
+PAGE_HEIGHT = 8.5
+
+
+@dataclass(frozen=True)
+class Look:
+    """The user's choices. `FigureSettings` explains them."""
+
+    width: float = 6.75
+    # Matplotlib ships this font, so text takes the same room on every machine.
+    font: str = "DejaVu Sans"
+    font_size: float = 8
+    method_under_test: str = "cdhc"
+
+
+_LOOK: ContextVar[Look | None] = ContextVar("look", default=None)
 
 _SETTINGS: Any = {
     **dict.fromkeys(
         ("text.color", "axes.labelcolor", "axes.edgecolor", "xtick.color", "ytick.color"), ".15"
     ),
-    **dict.fromkeys(("font.size", "axes.labelsize", "legend.title_fontsize"), 8.16),
-    **dict.fromkeys(("xtick.labelsize", "ytick.labelsize"), 7.48),
+    **dict.fromkeys(("axes.labelsize", "axes.titlesize", "legend.title_fontsize"), "medium"),
+    **dict.fromkeys(("xtick.labelsize", "ytick.labelsize"), SMALL),
     **dict.fromkeys(("figure.facecolor", "axes.facecolor", "patch.edgecolor"), "white"),
-    # Matplotlib ships this font, so text takes the same room on every machine.
-    "font.family": "DejaVu Sans",
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.linewidth": 0.7,
     "axes.grid": True,
     "axes.axisbelow": True,
-    "axes.titlesize": 8.5,
     "grid.color": "#ececec",
     "grid.linewidth": 0.6,
     "xtick.major.size": 3,
@@ -74,7 +93,7 @@ class Style:
 # Colours from the colour-blind safe sets of Okabe and Ito, and of Paul Tol. In legend order:
 # CDHC is warm, methods that report confounded pairs are blue, and the rest green or grey.
 _STYLES = {
-    "cdhc": Style("#D55E00", "o"),
+    "cdhc": Style(HIGHLIGHT, "o"),
     "cdhc-paper": Style("#E69F00", "s"),
     "cdhc-ges": Style("#882255", "D"),
     "cdhc-ggsl": Style("#CC79A7", "^"),
@@ -108,6 +127,8 @@ _STYLES |= {
     for place, step in enumerate(ABLATION)
     if step not in _STYLES
 }
+#: CDHC's, when another method is under test.
+_CDHC_AS_RIVAL = "#7F3B08"
 _SPARE_COLORS = ("#EE3377", "#33BBEE", "#CCBB44", "#004488", "#997700", "#225555", "#BB5566")
 _SPARE_MARKERS = "hH8pPXdD"
 
@@ -130,7 +151,31 @@ def styles(methods: Iterable[str]) -> dict[str, Style]:
         color = next(each for each in _SPARE_COLORS[first:] + _SPARE_COLORS if each in free)
         free.remove(color)
         chosen[name] = Style(color, _SPARE_MARKERS[marker % len(_SPARE_MARKERS)])
+    tested = look().method_under_test
+    if tested != "cdhc" and "cdhc" in chosen:
+        chosen["cdhc"] = replace(chosen["cdhc"], color=_CDHC_AS_RIVAL)
+    if tested in chosen:
+        chosen[tested] = replace(chosen[tested], color=HIGHLIGHT, linestyle="-")
     return chosen
+
+
+def look() -> Look:
+    return _LOOK.get() or Look()
+
+
+@contextmanager
+def looking(chosen: Look) -> Iterator[None]:
+    """For all that is drawn and saved within."""
+    token = _LOOK.set(chosen)
+    try:
+        yield
+    finally:
+        _LOOK.reset(token)
+
+
+def room() -> float:
+    """The page's width in inches, as it would be with the font at its default size."""
+    return look().width * Look.font_size / look().font_size
 
 
 def themed(function: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
@@ -138,7 +183,9 @@ def themed(function: Callable[Arguments, Returned]) -> Callable[Arguments, Retur
 
     @wraps(function)
     def wrapper(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Returned:
-        with matplotlib.rc_context(_SETTINGS):
+        # The default font supplies any sign that the chosen one lacks.
+        font = {"font.family": [look().font, Look.font], "font.size": look().font_size}
+        with matplotlib.rc_context(_SETTINGS | font):
             return function(*args, **kwargs)
 
     return wrapper
@@ -150,9 +197,10 @@ class _ThemedFigure(Figure):
     savefig = themed(Figure.savefig)
 
 
-def blank(width: float, height: float) -> Figure:
-    """An empty figure; sizes are in inches."""
-    return _ThemedFigure(figsize=(width, height), layout="constrained")
+def blank(height: float) -> Figure:
+    """An empty figure as wide as the page. `height` is in inches, and grows with the font."""
+    size = (look().width, height * look().font_size / Look.font_size)
+    return _ThemedFigure(figsize=size, layout="constrained")
 
 
 @themed
@@ -168,15 +216,21 @@ def settle(figure: Figure, dots_per_inch: float) -> None:
 def panels(
     rows: int = 1, columns: int = 1, size: Sequence[float] = (3.0, 2.4), **options: Any
 ) -> tuple[Figure, np.ndarray]:
-    """A figure and its 2-D array of axes, each of `size`. Options go to `Figure.subplots`."""
-    figure = blank(columns * size[0], rows * size[1] + 0.2)
+    """A figure and its 2-D array of axes, shaped like `size`. Options go to `Figure.subplots`."""
+    figure = blank(rows * min(size[1], 1.35 * size[1] * room() / (columns * size[0])) + 0.2)
     return figure, figure.subplots(rows, columns, squeeze=False, **options)
 
 
 def stamp(figure: Figure, label: str) -> None:
     """Print a remark such as "demonstration" at the foot of the figure."""
     if label:
-        figure.supxlabel(literal(label), x=0.995, ha="right", color=GREY, fontsize=SMALL)
+        lines = literal("\n".join(map(wrapped, label.split("\n"))))
+        figure.supxlabel(lines, x=0.995, ha="right", color=GREY, fontsize=SMALL)
+
+
+def wrapped(text: str, share: float = 1) -> str:
+    """Small text in lines that fit this share of the page's width."""
+    return textwrap.fill(text, max(8, int(18.5 * share * room())), break_on_hyphens=False)
 
 
 def literal(text: object) -> str:

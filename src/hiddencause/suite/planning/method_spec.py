@@ -19,6 +19,8 @@ class MethodSpec:
     timeout: float
     memory: float
     params: dict[str, Any] = field(default_factory=dict)
+    #: Those that differ on single generators.
+    params_on: dict[str, dict[str, Any]] = field(default_factory=dict)
     #: A hash of the method's source.
     code: str = ""
     standardise: bool | list[str] = False
@@ -34,10 +36,18 @@ class MethodSpec:
 
     def fits(self, facts: Mapping[str, Any]) -> bool:
         """Whether it runs on the data set that `Collection.describe` has described."""
+        return not self.obstacle(facts)
+
+    def obstacle(self, facts: Mapping[str, Any]) -> str | None:
         limits = (self.max_variables, self.max_variables_on.get(facts["generator"]))
-        if any(limit and facts["variables"] > limit for limit in limits):
-            return False
-        return self.accepts_wide or facts["rows"] >= fewest_rows(facts["variables"])
+        if exceeded := [limit for limit in limits if limit and facts["variables"] > limit]:
+            return f"limited to {min(exceeded):,} variables"
+        if not self.accepts_wide and facts["rows"] < fewest_rows(facts["variables"]):
+            return "needs more rows than columns"
+        return None
+
+    def params_for(self, generator: str) -> dict[str, Any]:
+        return self.params | self.params_on.get(generator, {})
 
     def standardises(self, generator: str) -> bool:
         return self.standardise is True or generator in (self.standardise or ())

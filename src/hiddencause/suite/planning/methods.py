@@ -1,9 +1,8 @@
 """From the config's methods to runnable ones: grids expanded, files found and hashed."""
 
-import json
 import re
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib import metadata
@@ -18,8 +17,9 @@ from hiddencause.suite.config.settings import (
     ExtraMethod,
     MethodSettings,
     Settings,
-    grid,
+    params_grid,
 )
+from hiddencause.suite.planning.collection import shown
 from hiddencause.suite.planning.method_spec import MethodSpec
 
 #: A new version of one of these may change a built-in method's answers.
@@ -35,6 +35,14 @@ class PlannedMethod:
     family: str
     batch: int
     environment: Path | None
+
+    @property
+    def warm_up_name(self) -> str | None:
+        """Built-in methods of one module share its kernels, and so the job that compiles them."""
+        if not self.spec.warm_up or self.environment:
+            return None
+        is_builtin = self.spec.kind == "builtin"
+        return self.spec.target.rpartition(".")[2] if is_builtin else f"own-{self.folder}"
 
     @property
     def folder(self) -> str:
@@ -74,6 +82,9 @@ class MethodResolver:
         name = find_method(name).name
         return self._builtin(name, name, self._settings.method_settings.get(name, MethodSettings()))
 
+    def at_threshold(self, name: str, params: dict[str, Any]) -> PlannedMethod:
+        return _at_point(self.builtin(name), params, named=list(params))
+
     def _builtin(self, name: str, builtin: str, own: MethodSettings) -> PlannedMethod:
         method = find_method(builtin)
         entry = self._entry(name, "builtin", method.module, own)
@@ -99,6 +110,7 @@ class MethodResolver:
             target,
             timeout=own.timeout or self._settings.timeout,
             memory=own.memory or self._settings.memory,
+            params_on=own.params_on,
             standardise=own.standardise,
             max_variables=own.max_variables,
             max_variables_on=own.max_variables_on,
@@ -116,17 +128,14 @@ class MethodResolver:
             usual = self._settings.method_settings.get(own.builtin, MethodSettings())
             changed = own.model_dump(include=set(MethodSettings.model_fields), exclude_unset=True)
             changed["params"] = usual.params
+            changed.setdefault("params_on", _without(usual.params_on, own.params))
             base = self._builtin(name, own.builtin, usual.model_copy(update=changed))
         else:
             target, code = self._source(name, own)
             traits = {"code": code, "warm_up": own.warm_up, "accepts_gaps": own.accepts_gaps}
             base = self._entry(name, own.kinds[0], target, own, **traits)
-        axes = {key: v if isinstance(v, list) else [v] for key, v in own.params.items()}
-        for point in grid(axes):
-            varied = [f"{key}={_show(point[key])}" for key in axes if len(axes[key]) > 1]
-            label = f"{name}[{','.join(varied)}]" if varied else name
-            params = {**base.spec.params, **point}
-            yield replace(base, spec=replace(base.spec, name=label, params=params))
+        varied = [key for key, each in own.params.items() if isinstance(each, list) and each[1:]]
+        return [_at_point(base, point, varied) for point in params_grid(own.params)]
 
     def _source(self, name: str, own: ExtraMethod) -> tuple[Any, str]:
         """An extra method's target, and a hash of the files behind it."""
@@ -155,6 +164,22 @@ class MethodResolver:
         return word
 
 
+def _at_point(base: PlannedMethod, point: dict[str, Any], named: Sequence[str]) -> PlannedMethod:
+    """Its name spells out the `named` parameters, which therefore hold on every generator."""
+    spec, spelt = base.spec, ",".join(f"{key}={shown(point[key])}" for key in named)
+    params_on = _without(spec.params_on, named)
+    name = f"{spec.name}[{spelt}]" if spelt else spec.name
+    changed = replace(spec, name=name, params=spec.params | point, params_on=params_on)
+    return replace(base, spec=changed)
+
+
+def _without(params_on: dict[str, dict], keys: Container[str]) -> dict[str, dict]:
+    return {
+        data: {key: value for key, value in params.items() if key not in keys}
+        for data, params in params_on.items()
+    }
+
+
 @cache
 def library_versions() -> str:
     return " ".join(map(metadata.version, _LIBRARIES.split()))
@@ -162,10 +187,6 @@ def library_versions() -> str:
 
 def _is_builtin(name: str) -> bool:
     return name.lower() in map(str.lower, METHODS)
-
-
-def _show(value: Any) -> str:
-    return value if isinstance(value, str) and value.isprintable() else json.dumps(value)
 
 
 def _is_file(path: Path) -> bool:

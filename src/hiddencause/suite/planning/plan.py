@@ -1,25 +1,31 @@
 """From the settings to studies and batches. The rules ask this module every question they have."""
 
+import json
 import math
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from hiddencause.datasets.recipes import GENERATORS
 from hiddencause.errors import InputError, unknown
 from hiddencause.methods.registry import ABLATION
+from hiddencause.suite import WORKFLOW_ROOT
 from hiddencause.suite.config.settings import Settings, StudySettings
 from hiddencause.suite.planning.collection import Collection
 from hiddencause.suite.planning.methods import MethodResolver, PlannedMethod
+from hiddencause.suite.planning.own_files import tables_in
 from hiddencause.suite.planning.published import PUBLISHED
 from hiddencause.suite.planning.study import Part, Series
 
 _DEFAULT_COUNT = 10
+#: In a published run's folder.
+PUBLISHED_SCORES = "scores.csv.gz"
 _RULE_NAMES = re.compile(
     "all|prepare_data|warm_up|run_batch|score_study|gather_scores|draw_figure|write_report|"
-    "write_answers|noisy_or_.*"
+    "write_answers|draw_detail|noisy_or_.*"
 )
 
 
@@ -33,6 +39,9 @@ class Study:
     entries: list[PlannedMethod]
     #: Whether the user's methods join.
     open: bool
+    #: What its main figure shows; None for all.
+    shown_methods: list[str] | None
+    shown_data: list[str] | None
 
 
 class Plan:
@@ -47,6 +56,8 @@ class Plan:
             for name, file in settings.noisy_or.learners.items()
         }
         self.sources = settings.datasets | settings.extra_datasets
+        self.compared_with, self._first_table = self._published_run()
+        self._tables = {name: self._own_tables(name) for name in self.sources}
         self.collections = {name: self._collection(name) for name in self.sources}
         self.studies = {
             name: self._study(name, own) for name, own in self._study_settings().items()
@@ -59,11 +70,33 @@ class Plan:
         self._unavailable: dict[str, str | None] = {}
         self._check_names()
 
+    def _published_run(self) -> tuple[Path | None, int]:
+        """The scores to compare with, and the first table: by default that run's."""
+        first = self.settings.first_table
+        if not self.settings.compare_with:
+            return None, first or 0
+        folder = self.resolver.locate(self.settings.compare_with, [WORKFLOW_ROOT])
+        if not (folder / PUBLISHED_SCORES).is_file():
+            raise InputError(
+                f"{folder} has no {PUBLISHED_SCORES}; `hiddencause publish` writes it."
+            )
+        if first is None:
+            facts = json.loads((folder / "provenance.json").read_bytes())
+            first = facts["settings"].get("first_table")
+        return folder / PUBLISHED_SCORES, first or 0
+
+    def _own_tables(self, name: str) -> dict[str, list[str]]:
+        """Each of the user's tables by name, with its file and that of its truth."""
+        source, locate = self.sources[name], self.resolver.locate
+        if source.folder:
+            return tables_in(locate(source.folder), name)
+        files = [str(locate(file)) for file in (source.table, source.truth) if file]
+        return {name: files} if files else {}
+
     def _collection(self, name: str) -> Collection:
         source = self.sources[name]
-        if source.generator:
-            return Collection(name, source.variants())
-        return Collection(name, file=str(self.results / "data" / f"{name}.pickle"))
+        file = None if source.generator else str(self.results / "data" / f"{name}.pickle")
+        return Collection(name, source.variants(), file, self._first_table * source.is_drawn)
 
     def _study_settings(self) -> dict[str, StudySettings]:
         """Each of the user's own collections is also a study, of the main study's methods."""
@@ -82,14 +115,23 @@ class Plan:
                     f"In the study {name}: {unknown('data', collection, self.sources)}"
                 )
         chosen = self._chosen
-        names = [method for method in _listed(own) if chosen is None or method in chosen]
+        wanted = own.usual_methods if chosen is None and not self.compared_with else chosen
+        names = [method for method in _listed(own) if wanted is None or method in wanted]
         entries = [self.resolver.builtin(method) for method in names]
+        entries += [
+            self.resolver.at_threshold(method, params)
+            for method in names
+            for params in own.thresholds.get(method, ())
+        ]
+        built_in = len(entries)
         if own.open and own.datasets:
             # A built-in method that no study lists joins, when asked for, as a user's own would.
             listed = {method for each in self.settings.studies.values() for method in _listed(each)}
             entries += [self.resolver.builtin(each) for each in chosen or () if each not in listed]
             entries += self.resolver.extras
-        return Study(name, own.figure or name, own.datasets, entries, own.open)
+        shown = own.shown_methods and own.shown_methods + [e.family for e in entries[built_in:]]
+        figure = own.figure or name
+        return Study(name, figure, own.datasets, entries, own.open, shown, own.shown_data)
 
     @cached_property
     def _chosen(self) -> list[str] | None:
@@ -114,7 +156,11 @@ class Plan:
             if target not in self.studies:
                 raise InputError(unknown("target", target, self.studies))
         fewer = [name for source in self.sources.values() for name in source.fewer]
-        for name in [*self.settings.method_settings, *fewer]:
+        studies, figures = self.settings.studies.values(), self.settings.figures
+        shown = [name for each in studies for name in _named_methods(each)]
+        for name in dict.fromkeys([*self.settings.method_settings, *fewer, *shown]):
+            self.resolver.find(name)
+        for name in figures.methods or ():
             self.resolver.find(name)
         generators = [
             *GENERATORS,
@@ -122,27 +168,55 @@ class Plan:
         ]
         for method, own in (self.settings.method_settings | self.settings.extra_methods).items():
             listed = own.standardise if isinstance(own.standardise, list) else []
-            for name in [*listed, *own.max_variables_on]:
+            for name in [*listed, *own.max_variables_on, *own.params_on]:
                 if name not in generators:
                     raise InputError(f"For {method}: {unknown('data', name, generators)}")
+        for name in [
+            *(figures.data or ()),
+            *(n for each in studies for n in each.shown_data or ()),
+        ]:
+            if name not in generators:
+                raise InputError(f"For the figures: {unknown('data', name, generators)}")
 
     def own_files(self, collection: str) -> list[str]:
-        """The user's table and truth; nothing for any other collection."""
-        source = self.sources[collection]
-        return [str(self.resolver.locate(file)) for file in (source.table, source.truth) if file]
+        """The user's tables and truths; nothing for any other collection."""
+        return [file for files in self._tables[collection].values() for file in files]
+
+    def tables_without_truth(self, collection: str) -> list[str]:
+        tables = list(self._tables[collection].items())[: self.size(collection)]
+        return [name for name, files in tables if len(files) == 1]
+
+    def own_source(self, name: str) -> dict[str, Any] | None:
+        """The arguments of `own_datasets`, if the collection is the user's own."""
+        source, size = self.sources[name], self.size(name)
+        if source.generator or source.published:
+            return None
+        generator = source.python and {
+            "file": str(self.resolver.locate(source.python)),
+            "size": size,
+            "timeout": self.settings.timeout,
+            "memory": self.settings.memory,
+        }
+        tables = dict(list(self._tables[name].items())[:size])
+        return {
+            "collection": asdict(self.collections[name]),
+            "tables": tables,
+            "generator": generator,
+        }
 
     def size(self, collection: str, entry: PlannedMethod | None = None) -> int:
         """How many of a collection's data sets there are, or are offered to one method."""
         source = self.sources[collection]
-        if source.generator:
+        if source.is_drawn:
             count = _DEFAULT_COUNT if source.count is None else source.count
             count = count and (self.settings.count or count)
         else:
-            available = PUBLISHED[source.published].size if source.published else 1
+            published = source.published
+            available = PUBLISHED[published].size if published else len(self._tables[collection])
             count = available if source.count is None else min(source.count, available)
         if entry:
             count = min(count, source.fewer.get(entry.family, count))
-        if not source.generator:
+        if not source.is_drawn:
             return count
         scaled = math.ceil(round(count * self.settings.scale, 6))
         return scaled * len(self.collections[collection].variants)
@@ -168,8 +242,25 @@ class Plan:
             Series.planned(self.results / "runs" / entry.folder / name, size, entry.batch)
             for entry in study.entries
             if (size := self.size(name, entry)) and _takes_part(entry, collection)
+            if not self._is_taken_from_published_run(entry, name)
         ]
         return Part(collection, series)
+
+    def _is_taken_from_published_run(self, entry: PlannedMethod, collection: str) -> bool:
+        is_wanted = entry.family in [*self.settings.extra_methods, *(self._chosen or ())]
+        return bool(self.compared_with) and collection in self.settings.datasets and not is_wanted
+
+    def published_methods(self, study: str) -> list[str]:
+        """Those whose scores the study takes from the run that it is compared with."""
+        own = self.settings.studies.get(study)
+        if not (self.compared_with and own):
+            return []
+        names = [name for name in _listed(own) if name not in (self._chosen or ())]
+        return names + [
+            self.resolver.at_threshold(name, params).spec.name
+            for name in names
+            for params in own.thresholds.get(name, ())
+        ]
 
     def unavailable(self, collection: str) -> str | None:
         """Why the files of a published collection cannot be had."""
@@ -221,6 +312,10 @@ class Plan:
 
 def _listed(study: StudySettings) -> Sequence[str]:
     return ABLATION if study.methods == "ablation" else study.methods
+
+
+def _named_methods(study: StudySettings) -> list[str]:
+    return [*study.thresholds, *(study.usual_methods or ()), *(study.shown_methods or ())]
 
 
 def _takes_part(entry: PlannedMethod, collection: Collection) -> bool:

@@ -65,4 +65,5 @@ class Part:
         position = itemgetter("index")
         merged = heapq.merge(*(series.runs() for series in self.series), key=position)
         for index, runs in groupby(merged, position):
-            yield index, self.collection.dataset(index), runs
+            if self.collection.holds(index):
+                yield index, self.collection.dataset(index), runs

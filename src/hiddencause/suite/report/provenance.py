@@ -11,6 +11,8 @@ from typing import Any
 import pandas as pd
 from packaging.requirements import Requirement
 
+from hiddencause.suite.scores.published import PUBLISHED
+
 FORMAT_VERSION = 1
 
 
@@ -20,6 +22,8 @@ def provenance(scores: pd.DataFrame, **stated: Any) -> dict[str, Any]:
         scores["collection"] != "" if "collection" in scores else pd.Series(False, scores.index)
     )
     runs = scores[~(shared & scores.duplicated(["dataset", "method"]))]
+    if "source" in runs:
+        runs = runs[runs["source"] != PUBLISHED]
     by_method = runs.groupby("method")["seconds"].sum().round(1)
     return {
         "format_version": FORMAT_VERSION,

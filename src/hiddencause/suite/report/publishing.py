@@ -9,6 +9,9 @@ from typing import Any
 from PIL import Image
 
 from hiddencause.errors import InputError
+from hiddencause.suite.planning.plan import PUBLISHED_SCORES
+from hiddencause.suite.scores.files import read_scores
+from hiddencause.suite.scores.published import write_published
 
 _TITLE = "# Published results"
 _LARGEST_TABLE_BYTES = 600_000
@@ -23,15 +26,18 @@ def publish(run: Path, folder: Path) -> int:
     with tempfile.TemporaryDirectory() as scratch:
         draft = Path(scratch, "published")
         (draft / "figures").mkdir(parents=True)
-        for name in ("leaderboard.csv", "provenance.json"):
+        (draft / "tables").mkdir()
+        for name in ("leaderboard.csv", "leaderboards.csv", "provenance.json"):
             shutil.copy(run / name, draft)
+        write_published(draft / PUBLISHED_SCORES, read_scores(run / "scores.csv"))
         sections = [_copy_study(run, study, draft) for study in facts["studies"]]
         (draft / "README.md").write_text("\n".join([_preamble(facts), *sections]), encoding="utf-8")
         size = sum(file.stat().st_size for file in draft.rglob("*"))
         if size > _LARGEST_FOLDER_BYTES:
             raise InputError(f"These results take {size / 1e6:.1f} MB; the limit is 10 MB.")
-        # Only the figures can go stale; whatever else a user keeps in the folder stays.
-        shutil.rmtree(folder / "figures", ignore_errors=True)
+        # Only these can go stale; whatever else a user keeps in the folder stays.
+        for name in ("figures", "tables"):
+            shutil.rmtree(folder / name, ignore_errors=True)
         shutil.copytree(draft, folder, dirs_exist_ok=True)
     return size
 
@@ -65,14 +71,15 @@ def _preamble(facts: dict[str, Any]) -> str:
         f"The preset `{facts['settings']['preset']}`{size}, run on {facts['date']}{commit} "
         f"({facts['machine']}): {facts['runs']:,} runs, of which {facts['failed_runs']:,} failed. "
         f"The methods took {facts['method_cpu_seconds'] / 3600:.2f} core-hours. "
-        "[leaderboard.csv](leaderboard.csv) has each method's means, and "
+        "[leaderboards.csv](leaderboards.csv) has each method's means on each kind of data, "
+        f"[{PUBLISHED_SCORES}]({PUBLISHED_SCORES}) its scores on each table, and "
         "[provenance.json](provenance.json) the versions and settings. "
         "`hiddencause publish` writes this folder.\n"
     )
 
 
 def _copy_study(run: Path, study: str, draft: Path) -> str:
-    """Copy a figure and its numbers, and return its section of the README."""
+    """Copy a figure, its numbers and its table, and return its section of the README."""
     picture, numbers = Path("figures", f"{study}.png"), Path("figures", f"{study}.csv")
     # A plot loses nothing visible with 256 colours, and takes a third of the room.
     with Image.open(run / picture) as image:
@@ -83,4 +90,6 @@ def _copy_study(run: Path, study: str, draft: Path) -> str:
     if (run / numbers).stat().st_size <= _LARGEST_TABLE_BYTES:
         shutil.copy(run / numbers, draft / numbers)
         caption += f" [Numbers]({numbers})."
-    return f"## {study}\n\n![{study}]({picture})\n\n{caption}\n"
+    table = Path("tables", f"{study}.csv")
+    shutil.copy(run / table, draft / table)
+    return f"## {study}\n\n{caption} [Table]({table}).\n\n![{study}]({picture})\n"

@@ -20,5 +20,6 @@ def write_answers(output: Path, parts: list[dict[str, Any]]) -> None:
                         "collection": part.collection.name,
                         "dataset": dataset.name,
                     }
-                    line |= {"truth": dataset.truth.to_dict(), "answers": answers}
+                    truth = dataset.truth.to_dict() if dataset.has_truth else None
+                    line |= {"truth": truth, "answers": answers}
                     print(json.dumps(line), file=file)

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pandas as pd
 
-_TEXT_COLUMNS = ("study", "dataset", "method", "status", "reason", "collection", "generator")
+_TEXT_COLUMNS = ["study", "dataset", "method", "status", "reason", "collection", "generator"]
+_TEXT_COLUMNS += ["table_hash", "source"]
 
 
 def read_scores(file: str | Path) -> pd.DataFrame:

@@ -2,10 +2,10 @@
 
 import pandas as pd
 
-from hiddencause.metrics.aggregation import counted, failed
+from hiddencause.metrics.aggregation import counted, failed, paired_leads
 
 METRICS = ("f1_net", "f1_conf", "shd", "sid", "seconds")
-#: The collection of the paper's main comparison opens the report.
+#: The collection of the paper's main comparison comes first.
 _FIRST = "main"
 
 
@@ -27,8 +27,7 @@ def leaderboard(scores: pd.DataFrame, method_under_test: str) -> pd.DataFrame:
     values = runs[["collection", "dataset", "method"]].assign(
         failed=failed(runs), **{metric: counted(runs, metric) for metric in METRICS}
     )
-    tested = values["f1_net"].where(values["method"] == method_under_test)
-    values["lead"] = values["f1_net"] - tested.groupby(values["dataset"]).transform("max")
+    values["lead"] = paired_leads(runs, "f1_net", method_under_test)
     columns = {"datasets": ("dataset", "size"), "failed": ("failed", "sum")}
     for metric in (*METRICS, "lead"):
         columns |= {metric: (metric, "mean"), f"{metric}_standard_error": (metric, "sem")}

@@ -8,38 +8,50 @@ import numpy as np
 import pandas as pd
 
 from hiddencause.datasets.recipes import SIZES
+from hiddencause.metrics.matching import largest_confounded_set
 from hiddencause.metrics.names import METRICS
 from hiddencause.metrics.recovery import recovery
 from hiddencause.metrics.scores import score
 from hiddencause.network import Network
 from hiddencause.suite.planning.study import Part
+from hiddencause.suite.scores.published import published_rows, table_hash
 
 _FIRST_COLUMNS = ["study", "dataset", "method", "status", "seconds", "confidence", *METRICS]
-_FIRST_COLUMNS += ["reason", "wall_seconds", "collection", "generator", *SIZES]
-_COPIED = ("dataset", "method", "status", "seconds", "reason", "wall_seconds")
+_FIRST_COLUMNS += ["reason", "wall_seconds", "collection", "generator", *SIZES, "largest_set"]
+_COPIED = ("method", "status", "seconds", "reason", "wall_seconds")
 
 
-def score_study(output: Path, study: str, parts: list[dict[str, Any]]) -> None:
-    rows = [{"study": study, **row} for part in parts for row in _scored(Part.from_dict(part))]
-    table = pd.DataFrame(rows)
+def score_study(
+    output: Path, study: str, parts: list[dict[str, Any]], published: dict[str, Any] | None = None
+) -> None:
+    """`published` holds the `file` of another run's scores, and the `methods` to take from it."""
+    scored = [each for part in parts for each in _scored(Part.from_dict(part))]
+    table = pd.DataFrame([{"study": study, **row, **facts} for facts, row in scored])
+    if published and scored:
+        tables = pd.DataFrame([facts for facts, _ in scored]).drop_duplicates("dataset")
+        table = pd.concat([table, published_rows(tables, study, **published)])
     table = table.reindex(columns=list(dict.fromkeys([*_FIRST_COLUMNS, *table.columns])))
     # Two sweeps may cross at one data set.
     table.drop_duplicates(["dataset", "method"]).to_csv(output, index=False)
 
 
-def _scored(part: Part) -> Iterator[dict[str, Any]]:
+def _scored(part: Part) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
+    """For each run, what describes its data set, and its own columns."""
     collection = part.collection
     for index, dataset, runs in part.runs_by_dataset():
         truth = dataset.truth
-        facts = {"collection": collection.name, **collection.describe(index)}
+        facts = {"dataset": dataset.name, "collection": collection.name}
+        facts |= {**collection.describe(index), "table_hash": table_hash(dataset)}
         for run in runs:
             # A failed run is scored as the empty graph.
             answer = Network.from_dict(run["answer"]) if run["answer"] else Network(truth.variables)
-            copied = {column: run[column] for column in _COPIED}
-            row = {**copied, "confidence": answer.confidence, **score(truth, answer), **facts}
+            row = {column: run[column] for column in _COPIED}
+            row |= {"confidence": answer.confidence, "largest_set": largest_confounded_set(answer)}
+            if dataset.has_truth:
+                row |= score(truth, answer)
             if dataset.recorded is not None:
                 row["recovery"] = _recovery(dataset.recorded, answer, run.get("hidden_values"))
-            yield row
+            yield facts, row
 
 
 def _recovery(recorded: pd.Series, answer: Network, values: list | None) -> float:

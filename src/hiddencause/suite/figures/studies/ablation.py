@@ -1,15 +1,14 @@
 """What each addition to the published CDHC is worth."""
 
 from collections.abc import Sequence
-from functools import partial
 
 import pandas as pd
 
 from hiddencause.methods import registry
-from hiddencause.metrics.aggregation import counted, null_runs, summarise
-from hiddencause.suite.figures import dots, parts
+from hiddencause.metrics.aggregation import counted, null_runs, summarise, with_alarms
+from hiddencause.suite.figures import dots, parts, tables
 from hiddencause.suite.figures.contract import Rendered, Runs
-from hiddencause.suite.figures.grouping import split
+from hiddencause.suite.figures.grouping import Setting, joined, split
 from hiddencause.suite.figures.theme import in_order, themed
 
 #: A null table stands beside the confounded ones that agree with it in these.
@@ -21,11 +20,12 @@ def figure(runs: Runs) -> Rendered:
     present = in_order(runs.scores["method"])
     steps = [method for method in registry.ABLATION if method in present]
     null = null_runs(runs.scores)
-    confounded = runs.scores.drop(null.index)
-    settings = split(confounded if len(confounded) else null, swept=runs.swept)
+    settings, shown = _settings(runs.scores, runs), dots.fitting_page(_settings(runs.shown, runs))
     metrics = ["f1_conf", *(["false_alarm"] if len(null) else []), "f1_net", "seconds"]
     order = list(dict.fromkeys(steps + present))
-    drawn, numbers = dots.dot_rows(settings, metrics, order, partial(_summary, null, steps))
+    summaries = [_summary(null, steps, setting.scores, metrics) for setting in shown]
+    drawn = dots.dot_rows(shown, summaries, metrics, order)
+    numbers = [each.labelled(_summary(null, steps, each.scores, metrics)) for each in settings]
     caption = (
         "From CDHC as published (top) to the default, one addition at a time; each step keeps "
         "those above it. Points are means with one standard error. The numbers include each "
@@ -33,12 +33,23 @@ def figure(runs: Runs) -> Rendered:
     )
     if len(null):
         counts = null.groupby([*_ALIKE, "method"]).size()
-        tables = " to ".join(f"{count:,}" for count in sorted({counts.min(), counts.max()}))
         caption += (
             " False alarms are the share of the same generator's tables without a confounder "
-            f"({tables} for each point) on which one is reported."
+            f"({parts.span(counts)} for each point) on which one is reported."
         )
-    return parts.finish(drawn, numbers, caption, runs, dots.KEY)
+    alarms = ["false_alarm"] if len(null) else []
+    table = tables.means_table(
+        split(with_alarms(runs.scores), swept=runs.swept), ["f1_conf", *alarms, "f1_net", "seconds"]
+    )
+    in_picture = pd.concat(
+        [joined(shown), null[null["generator"].isin(joined(shown)["generator"])]]
+    )
+    return parts.finish(drawn, numbers, caption, runs, dots.KEY, table, in_picture)
+
+
+def _settings(scores: pd.DataFrame, runs: Runs) -> list[Setting]:
+    confounded = scores[scores["confounders"] > 0]
+    return split(confounded if len(confounded) else scores, swept=runs.swept)
 
 
 def _summary(

@@ -13,12 +13,15 @@ from hiddencause.suite.figures.gallery import Panel
 from hiddencause.suite.figures.theme import in_order, themed
 
 _COLUMNS = ["dataset", "method", "status", "f1_conf", "f1_pairs", "f1_possible"]
+#: Of a row, in inches.
+_HEIGHT = 1.4
 _PUBLISHED = "In the paper (not strictly comparable), CDHC finds 5 of lexA's 7 children."
 
 
 @themed
 def figure(runs: Runs) -> Rendered:
     sections, numbers, genes = {}, [], []
+    shown = set(runs.shown[["dataset", "method"]].itertuples(index=False, name=None))
     for dataset, scores in runs.scores.groupby("dataset"):
         truth = runs.truths[dataset]
         genes = list(truth.variables)
@@ -26,11 +29,16 @@ def figure(runs: Runs) -> Rendered:
         ordered = scores.set_index("method").loc[in_order(scores["method"])].reset_index()
         for run in ordered[_COLUMNS].to_dict("records"):
             answer = runs.answers.get((dataset, run["method"]))
-            remark = _verdict(answer, run["f1_conf"]) if answer else run["status"]
-            panels.append(Panel(run["method"], answer, remark))
+            remark = _verdict(answer or Network(()), run["f1_conf"])
+            if (dataset, run["method"]) in shown:
+                is_ok = run["status"] == "ok"
+                panels.append(Panel(run["method"], answer, remark if is_ok else run["status"]))
             numbers.append(run | _findings(answer or Network(())))
-        sections[f"Experiment {dataset.removeprefix('sos-')}"] = panels
-    drawn = gallery.gallery(sections, _circle(genes), size=(2.0, 1.7), most_columns=8)
+        if panels[1:]:
+            sections[f"Experiment {dataset.removeprefix('sos-')}"] = panels
+    heights = [_HEIGHT * math.ceil(len(panels) / 4) for panels in sections.values()]
+    sections = dict(list(sections.items())[: parts.fitting_page(heights, margin=0.2)])
+    drawn = gallery.gallery(sections, _circle(genes), _HEIGHT)
     caption = (
         "The SOS DNA repair network of E. coli with lexA hidden, as in Figure 6 of the CDHC paper "
         "and Figure 2 of its supplement. Each experiment has 50 time points. The truth leaves out "
@@ -39,7 +47,7 @@ def figure(runs: Runs) -> Rendered:
         "60 time points."
     )
     key = f"{gallery.KEY}\n{_PUBLISHED}"
-    return parts.finish(drawn, [pd.DataFrame(numbers)], caption, runs, key)
+    return parts.finish(drawn, [pd.DataFrame(numbers)], caption, runs, key, drawn=runs.shown)
 
 
 def _circle(genes: Sequence[str]) -> dict[str, tuple[float, float]]:
