@@ -48,7 +48,7 @@ def mine(**more):
         ({"datasets": {"main": {"variables": 5}}}, "need 10 variables"),
         ({"extra_datasets": {"reged": {"generator": "sparse"}}}, "already uses the name"),
         ({"extra_datasets": {"../up": {"generator": "sparse"}}}, "should match pattern"),
-        ({"extra_datasets": {"own": {"table": "mine.py"}}}, "a table and its truth"),
+        ({"extra_datasets": {"own": {"truth": "mine.py"}}}, "a table and its truth"),
         (mine(timout=3), "Did you mean 'timeout'?"),
         (mine(params=dict.fromkeys("abcd", list(range(10)))), "10,000 points"),
         (mine(memory=4), "in MB"),
@@ -70,14 +70,16 @@ def test_a_wrong_config_is_told_in_one_line(config, message):
 @pytest.mark.parametrize("preset", PRESETS)
 def test_every_preset_runs_every_default_method_and_study(preset, monkeypatch):
     monkeypatch.setattr(Source, "fetch_all", lambda source: [])
-    planned = plan(preset=preset)
+    default = {name for name in METHODS if not name.startswith("cdt:")}
+    # `quick` runs most of them only when asked.
+    planned = plan(preset=preset, methods=sorted(default) if preset == "quick" else None)
     folders = set()
     for name, study in planned.studies.items():
         series = [each for part in planned.parts(name) for each in part.series]
         assert series or not study.collections
         folders |= {each.folder.split("/")[-2] for each in series}
-    ran = {planned.entries[folder].spec.name for folder in folders}
-    assert ran == {name for name in METHODS if not name.startswith("cdt:")}
+    ran = {planned.entries[folder].family for folder in folders}
+    assert ran == default
 
 
 def test_a_grid_joins_the_open_studies_only():

@@ -37,7 +37,9 @@ def reported(new_project):
     project = new_project()
     project.add_method(NAME, f"raise ValueError({ERROR!r})")
     project.add_method("NA", "return {'confounders': [list(table)]}")
-    project.config |= {"methods": ["3off2"], "targets": ["tiny", "reged"], "label": ERROR}
+    project.config |= {"methods": ["3off2"], "targets": ["summary", "tiny", "reged"]}
+    project.config |= {"label": ERROR, "studies": {"summary": {"datasets": ["main"]}}}
+    project.config["datasets"] = {"main": {"generator": "example", "count": 2}}
     project.run()
     return project
 
@@ -75,24 +77,39 @@ def test_the_report_in_a_browser(browser, reported, tmp_path, width):
     browser.get(f"file://{alone}")
 
     assert browser.title == "hiddencause: quick"
-    assert texts(browser, "h2")[0] == "Leaderboard"
+    assert texts(browser, "h2")[:2] == ["Summary", "Leaderboards"]
     assert f"ValueError: {ERROR}" in texts(browser, ".wrap td")
     assert "The REGED data are not available" in texts(browser, "body")[0]
-
-    board = pd.read_csv(reported.results / "leaderboard.csv", keep_default_na=False)
-    assert texts(browser, ".leaderboard tbody th") == list(board["method"])
-    buttons = browser.find_elements("css selector", ".leaderboard button")
-    shd = next(button for button in buttons if button.get_property("textContent") == "SHD")
-    for reverse in (False, True):
-        browser.execute_script("arguments[0].scrollIntoView({block: 'center'})", shd)
-        shd.click()
-        shown = board.set_index("method").loc[texts(browser, ".leaderboard tbody th"), "shd"]
-        assert list(shown) == sorted(board["shd"], reverse=reverse)
+    assert {NAME, "3off2", "F1 confounded"} <= set(texts(browser, "dt"))
 
     script = browser.execute_script
+    boards = pd.read_csv(reported.results / "leaderboards.csv", keep_default_na=False)
+    board = boards.query("collection == 'main'").set_index("method")
+    first = browser.find_element("css selector", ".board")
+    assert texts(first, "tbody th") == list(board.index)
+    assert texts(first, "[aria-sort]") == ["F1 confounded"]
+    assert texts(first, "td.bad") == ["2"]
+    assert texts(first, ".absent") == ["Absent: 3off2 (in no study of these data)."]
+    buttons = first.find_elements("css selector", "button")
+    shd = next(button for button in buttons if button.get_property("textContent") == "SHD")
+    for reverse in (False, True):
+        script("arguments[0].scrollIntoView({block: 'center', inline: 'end'})", shd)
+        shd.click()
+        shown = board.loc[texts(first, "tbody th"), "shd"]
+        assert list(shown) == sorted(board["shd"], reverse=reverse)
+    heading, name = (
+        first.find_element("css selector", f"{part} th") for part in ("thead", "tbody")
+    )
+    assert heading.rect["x"] == name.rect["x"] >= 0
+
     script("document.querySelectorAll('details').forEach(each => each.open = true)")
     assert script("return document.documentElement.scrollWidth") <= width
-    assert script("return [...document.images].map(image => image.naturalWidth > 0)") == [True]
+    assert (
+        script(
+            "return [...document.images].map(image => image.getBoundingClientRect().width > 800)"
+        )
+        == [True] * 2
+    )
     assert script("return performance.getEntriesByType('resource').length") == 0
     assert browser.get_log("browser") == []
 
@@ -103,6 +120,7 @@ def test_the_command_under_a_figure_rebuilds_it(browser, reported):
     figure = reported.results / "figures" / "tiny.png"
     before = figure.read_bytes()
     figure.unlink()
-    command = shlex.split(texts(browser, "#study-tiny pre")[0])
+    shown = browser.find_element("css selector", "#study-tiny pre")
+    command = shlex.split(shown.get_property("textContent"))
     subprocess.run(command, cwd=reported.folder, env=reported.environment, check=True)
     assert figure.read_bytes() == before

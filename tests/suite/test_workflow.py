@@ -194,7 +194,8 @@ def test_publishing_keeps_figures_tables_and_provenance(again, monkeypatch, caps
     assert main(["publish", "results/quick"]) == main(["publish", "results/quick"]) == 0
     published = again.folder / "results" / "published"
     names = {file.name for file in published.rglob("*.*")}
-    assert names == {"README.md", "leaderboard.csv", "provenance.json", "tiny.png", "tiny.csv"}
+    boards = {"leaderboard.csv", "leaderboards.csv", "scores.csv.gz"}
+    assert names == {"README.md", "provenance.json", "tiny.png", "tiny.csv", *boards}
     assert json.loads((published / "provenance.json").read_text())["failed_runs"] == 2
 
 
