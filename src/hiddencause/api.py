@@ -16,6 +16,7 @@ from hiddencause.methods.dependent_rows import answer_from_parts, joint_stabilit
 from hiddencause.methods.fitting import check_settings, fit, honours
 from hiddencause.methods.premises import Premises
 from hiddencause.methods.registry import Method, find_method
+from hiddencause.observations import Observations
 from hiddencause.resemblance import resemblances
 from hiddencause.result import InputRows, Result
 from hiddencause.stability import measure_stability
@@ -159,6 +160,14 @@ def discover(
         labels,
         beside,
         follows=follows,
+        observations=Observations(
+            data.variables,
+            data.coded,
+            premises.knowledge.exogenous,
+            tuple(part.table for part in parts if part.adjusted is not None),
+            checked(reading).missing,
+            from_matrix=origin is None,
+        ),
     )
 
 

@@ -81,8 +81,21 @@ def add_command(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser]
 
     add = parser.add_argument_group("output").add_argument
     add("--json", action="store_true", help="print the whole result as JSON, not a summary")
+    add(
+        "--effect",
+        metavar=("SOURCE", "TARGET"),
+        nargs=2,
+        action="append",
+        default=[],
+        help="estimate a total effect, adjusted for hidden causes (repeatable)",
+    )
     add("--plot", metavar="FILE", help="draw the network: .png, .pdf or .svg")
-    add("--graph", metavar="FILE", help="export the network: .dot or .graphml")
+    add(
+        "--graph",
+        metavar="FILE",
+        help="export the network: .dot, .graphml, .dagitty, .lavaan or .R",
+    )
+    add("--report", metavar="FILE", help="write the summary, pictures and tables: .html")
     add("--hidden-values", metavar="FILE", help="save each row's hidden values: .csv or .tsv")
 
 
@@ -105,6 +118,8 @@ def _setting(text: str) -> tuple[str, Any]:
 def run(args: argparse.Namespace) -> None:
     from hiddencause.api import discover
     from hiddencause.output import exports
+    from hiddencause.output.findings import as_json
+    from hiddencause.output.text import wrapped
     from hiddencause.result import Result
 
     outputs = [
@@ -112,6 +127,7 @@ def run(args: argparse.Namespace) -> None:
         for path, suffixes, save in (
             (args.plot, exports.PICTURE_SUFFIXES, Result.save_plot),
             (args.graph, exports.GRAPH_SUFFIXES, Result.save_graph),
+            (args.report, exports.REPORT_SUFFIXES, Result.save_report),
             (args.hidden_values, exports.TABLE_SUFFIXES, Result.save_hidden_values),
         )
         if path is not None
@@ -132,8 +148,21 @@ def run(args: argparse.Namespace) -> None:
         if name in options:
             raise InputError(f"{name} is not a setting of a method; see `discover --help`.")
     result = discover(**options, **dict(args.set))
-    print(json.dumps(result.to_dict(), indent=2) if args.json else result)
+    # Nor should an effect that cannot be estimated, so its error comes last.
+    effects, refusals = [], []
+    for source, target in args.effect:
+        try:
+            effects.append(result.effect(source, target))
+        except InputError as error:
+            refusals.append(error)
+    if args.json:
+        asked = {"effects": as_json([each.to_dict() for each in effects])} if effects else {}
+        print(json.dumps(result.to_dict() | asked, indent=2))
+    else:
+        print(result, *("\n".join(wrapped(str(each), "")) for each in effects), sep="\n\n")
     if args.hidden_values and not result.confounders:
         logger.warning("No hidden cause was found, so %s has only labels.", args.hidden_values)
     for path, _, save in outputs:
         save(result, path)
+    if refusals:
+        raise refusals[0]

@@ -1,0 +1,200 @@
+"""The table behind an answer, with the rows, scales and curves on which CDHC works."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from hiddencause.cdhc.prepare.coarse import hermite_coefficients, without_higher_terms
+from hiddencause.cdhc.prepare.curves import find_curves
+from hiddencause.cdhc.prepare.outliers import tame_rows
+from hiddencause.errors import InputError
+from hiddencause.inference.equivalence import one_member
+from hiddencause.inference.numbers import Numbers
+from hiddencause.inference.sample import Column, Sample
+from hiddencause.inference.values import hidden_values
+from hiddencause.learners.moments import Moments
+from hiddencause.methods.carrying import carried_over
+from hiddencause.network import Network
+from hiddencause.observations import Observations
+from hiddencause.output.naming import hidden_names
+from hiddencause.tables.copies import original_rows
+from hiddencause.tables.gaps import complete
+from hiddencause.tables.sampling import evenly_sampled
+from hiddencause.tables.scales import ranked_in_units
+
+#: The shape of the columns is judged on about so many rows at most.
+_ENOUGH_ROWS = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class Analysed:
+    network: Network
+    method: str
+    observations: Observations
+
+    @cached_property
+    def numbers(self) -> Numbers | str:
+        """The refit of the graph; or a clause that says why there can be none."""
+        network, stand_ins = self.network, self.observations.stand_ins
+        is_cdhc = self.method.partition("-")[0] == "cdhc"
+        if network.confounders and not is_cdhc:
+            return f"the causes of {self.method} are not a whole linear model, as those of cdhc are"
+        if any(edge.kind not in ("-->", "---") for edge in network.edges):
+            return f"{self.method} leaves open which of its edges are effects"
+        if len(stand_ins) > 1:
+            return "the answer joins a fit within the subjects and one between them"
+        if stand_ins and any(cause.kind == "groups" for cause in network.confounders):
+            return "the hidden groups were found among dependent rows"
+        try:
+            member = network if is_cdhc else one_member(network)
+            return Numbers(member, hidden_names(network), self._prepared[0])
+        except InputError as error:
+            return str(error)
+        except np.linalg.LinAlgError:
+            return "some columns are too nearly dependent"
+
+    @property
+    def deviations(self) -> dict[str, float]:
+        """The standard deviation of each variable that is an amount."""
+        if isinstance(self.numbers, Numbers):
+            return self.numbers.refit.deviations
+        amounts = self._typed(self.observations.variables).select_dtypes("number")
+        return {
+            name: float(amounts[name].std(ddof=0))
+            for name in self.network.variables
+            if name in amounts
+        }
+
+    @property
+    def left_out(self) -> np.ndarray | str:
+        """For each row, why the numbers do not count it; empty if they do."""
+        return self._prepared[1] if self._is_of_the_rows else ""
+
+    def hidden_values(self, rows: pd.DataFrame | None = None) -> np.ndarray | None:
+        """Of these rows, or of the table's own; None if the method gives none."""
+        values = self.network.hidden_values
+        if values is None or not self.network.confounders:
+            return values
+        if isinstance(self.numbers, Numbers) and self._is_of_the_rows:
+            return hidden_values(
+                self.numbers.refit, self._table if rows is None else self._typed(rows)
+            )
+        if rows is None:
+            return values
+        own = self._typed(self.observations.variables).select_dtypes("number")
+        filled = complete(np.vstack([own, rows[own.columns]]))[0]
+        return carried_over(self.network, filled[: len(own)], filled[len(own) :]).hidden_values
+
+    @property
+    def _is_of_the_rows(self) -> bool:
+        return isinstance(self.numbers, Numbers) and not self.observations.stand_ins
+
+    @cached_property
+    def _table(self) -> pd.DataFrame:
+        """What was fitted, with the labels of each hidden grouping, which are taken as known."""
+        causes = enumerate(zip(hidden_names(self.network), self.network.confounders, strict=True))
+        labels = {
+            name: pd.Categorical(np.asarray(self.network.hidden_values)[:, at].astype(int))
+            for at, (name, cause) in causes
+            if cause.kind == "groups"
+        }
+        table = (*self.observations.stand_ins, self.observations.variables)[0]
+        return self._typed(table[list(self.network.variables)]).assign(**labels)
+
+    def _typed(self, table: pd.DataFrame) -> pd.DataFrame:
+        """With the levels' names, as categories, in place of codes that are no amounts."""
+        table = table.copy(deep=False)
+        for name, column in self.observations.levels.items():
+            if name in table and not column.is_amount:
+                codes = table[name].fillna(-1).to_numpy(int)
+                table[name] = pd.Categorical.from_codes(codes, pd.Index(column.levels))
+        return table
+
+    @cached_property
+    def _prepared(self) -> tuple[Sample, np.ndarray]:
+        shares = {
+            str(name): cells.value_counts(normalize=True, sort=False).loc[lambda each: each > 0]
+            for name, cells in self._table.items()
+            if cells.dtype == "category"
+        }
+        columns = [Column(str(name)) for name in self._table if name not in shares]
+        for name, levels in shares.items():
+            columns += [Column(name, "level", level) for level in levels.index[1:]]
+        scales = {name: _normal_scores(self._table[name]) for name in self.network.transforms}
+        values = _regressors(columns, scales, self._table)
+        given = np.array(
+            [e.part == "level" or e.variable in self.observations.exogenous for e in columns]
+        )
+
+        kept = original_rows(values)
+        reasons = np.full(len(values), "a copy", object)
+        hermite = hermite_coefficients(values[evenly_sampled(values, kept, _ENOUGH_ROWS)])
+        fine = (hermite[:, 0] == 1) & ~given
+        values, worth = complete(values)
+        reasons[kept] = "far from the rest"
+        if (
+            fine.any()
+            and not _are_tame(values[evenly_sampled(values, kept, _ENOUGH_ROWS)], fine, given).all()
+        ):
+            kept = kept[_are_tame(values[kept], fine, given)]
+        reasons[kept] = ""
+
+        seen = values[evenly_sampled(values, kept, _ENOUGH_ROWS)]
+        centre, spread = seen.mean(axis=0), np.where(np.ptp(seen, axis=0), seen.std(axis=0), 1)
+        sources = {edge.source for edge in self.network.edges}
+        curves = find_curves((seen - centre) / spread, fine)
+        curves = [each for each in curves if columns[each.column].variable in sources]
+
+        def with_curves(straight: np.ndarray) -> np.ndarray:
+            scores = ((straight[:, e.column] - centre[e.column]) / spread[e.column] for e in curves)
+            bends = [curve.of(each) for curve, each in zip(curves, scores, strict=True)]
+            return np.column_stack([straight, *bends]) if curves else straight
+
+        rows = worth * len(kept) // len(values)
+        values = with_curves(values[kept] if len(kept) < len(values) else values)
+        means, moments = values.mean(axis=0), replace(Moments.of(values), rows=rows)
+        if not moments.deviations.all():
+            raise InputError("a column is constant in the rows that count")
+        as_recorded = given | [e.variable not in self.network.measurement_error for e in columns]
+        hermite[as_recorded] = np.eye(1, hermite.shape[1])
+        sample = Sample(
+            (*columns, *(Column(columns[each.column].variable, "curve") for each in curves)),
+            without_higher_terms(moments, hermite),
+            frozenset(self.observations.exogenous),
+            lambda table: with_curves(_regressors(columns, scales, table)) - means,
+            shares,
+        )
+        return sample, reasons
+
+
+def _are_tame(values: np.ndarray, fine: np.ndarray, given: np.ndarray) -> np.ndarray:
+    """A row is not wild for belonging to a small group."""
+    known = np.column_stack([np.ones(len(values)), values[:, given]])
+    residuals = values[:, fine] - known @ np.linalg.lstsq(known, values[:, fine])[0]
+    return tame_rows(residuals, leniency=2, most_lost=0.1)
+
+
+def _normal_scores(cells: pd.Series) -> Callable[[np.ndarray], np.ndarray]:
+    """A new value gets the score of its place among these; beyond them, that of the last."""
+    seen = cells.dropna().to_numpy(float)
+    levels, firsts = np.unique(seen, return_index=True)
+    scores = ranked_in_units(seen)[firsts]
+    return lambda values: np.interp(values, levels, scores)
+
+
+def _regressors(
+    columns: list[Column],
+    scales: dict[str, Callable[[np.ndarray], np.ndarray]],
+    table: pd.DataFrame,
+) -> np.ndarray:
+    values = np.full((len(table), len(columns)), np.nan, order="F")
+    for at, (name, part, level) in enumerate(columns):
+        if part == "value":
+            values[:, at] = scales.get(name, np.asarray)(table[name].to_numpy(float))
+        elif name in table:
+            cells = table[name].astype(object)
+            values[:, at] = (cells == level).astype(float).where(cells.notna())
+    return values
