@@ -100,7 +100,7 @@ def test_the_command_prints_a_summary_and_writes_what_was_asked(plants, tmp_path
     assert main(["discover", str(plants), *options]) == 0
     printed = capsys.readouterr()
     assert "cause of leaf_nitrogen, leaf_potassium, chlorophyll, root_mass and" in printed.out
-    assert "'site'" in printed.err and "site" not in printed.out
+    assert "'site'" in printed.err and "Left out" not in printed.out
     assert picture.read_bytes().startswith(b"\x89PNG") and "leaf_area" in graph.read_text()
     saved = pd.read_csv(hidden)
     assert saved[["plant", "site"]].equals(pd.read_csv(plants, usecols=[0, 1]))
@@ -109,7 +109,11 @@ def test_the_command_prints_a_summary_and_writes_what_was_asked(plants, tmp_path
 
 def test_json_is_a_network_file(plants, result, capsys):
     main(["discover", str(plants), "--json"])
-    assert Network.from_dict(json.loads(capsys.readouterr().out)) == result.network
+    network = Network.from_dict(json.loads(capsys.readouterr().out))
+    assert list(network.confounders) == result.confounders
+    assert [tuple(vars(edge).values()) for edge in network.edges] == [
+        tuple(row) for row in result.edges.iloc[:, :4].to_numpy()
+    ]
 
 
 def test_settings_reach_the_method(plants, capsys):

@@ -40,8 +40,8 @@ def test_a_notebook_shows_names_as_text(awkward):
 
 def test_dot_shows_names_as_text(awkward):
     dot = awkward.to_dot()
-    assert r'label="a\"b\\"' in dot and 'label="<b>x</b> &amp;amp;"' in dot
-    assert "n3 -> n4 [label=0.5 dir=none]" in dot
+    assert r'"a\"b\\";' in dot and '"<b>x</b> &amp;" [label="<b>x</b> &amp;amp;"]' in dot
+    assert r'"H1" -> "c:d\\x1b[2J" [label="0.5", dir="none"]' in dot
 
 
 def test_graphml_reads_back(awkward, tmp_path):
