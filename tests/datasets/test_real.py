@@ -85,12 +85,13 @@ def test_sos():
 @needs_data
 def test_real_tables():
     tables = {each.name: each for each in real_tables()}
-    assert Counter(task.truth for task in TASKS.values()) == {"key": 7, "recorded": 8, "none": 3}
+    assert Counter(task.truth for task in TASKS.values()) == {"key": 8, "recorded": 8, "none": 3}
     for name, each in tables.items():
         assert tuple(each.table) == each.truth.variables
         assert bool(each.truth.confounders) == (TASKS[name].truth != "none")
         assert (each.recorded is not None) == (TASKS[name].truth == "recorded")
         assert each.recorded is None or each.recorded.index.equals(each.table.index)
+    assert tables["thurstone"].table.corr().loc["Suffixes", "Pedigrees"] == pytest.approx(0.32)
     assert tables["big-five"].table.shape == (2800, 25)
     assert tables["big-five"].table.isna().sum().sum() == 508
     assert tables["penguins"].recorded.value_counts().tolist() == [151, 123, 68]

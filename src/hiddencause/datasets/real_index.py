@@ -25,6 +25,8 @@ class Task:
     unaffected: list[str] = field(default_factory=list)
     #: A file with the accepted graph over `columns` and `hidden`.
     graph: str | None = None
+    #: The number of samples, if the file is a correlation matrix.
+    rows: int | None = None
 
     @property
     def files(self) -> list[str]:
@@ -53,6 +55,12 @@ SOURCES = dict(
             _RDATASETS,
             "csv/sem/HS.data.csv",
             "8bfa14d52131ccddde6b13d9a40adbebd6f2702de0cca9ee43ecb3d6a7335a64",
+        ),
+        _source(
+            "Thurstone and Thurstone 1941; Bechtoldt 1961",
+            _RDATASETS,
+            "csv/psych/Thurstone.csv",
+            "e33708f19c3b92e45d9d19be3d42d665f9a7602890a6d78bb6175cae49f7ee9d",
         ),
         _source(
             "Bollen 1989",
@@ -295,5 +303,15 @@ TASKS = {
             "cement blast_furnace_slag fly_ash water superplasticizer coarse_aggregate "
             "fine_aggregate age compressive_strength"
         ).split(),
+    ),
+    "thurstone": Task(
+        "key",
+        "Thurstone.csv",
+        {
+            "verbal": ["Sentences", "Vocabulary", "Sent.Completion"],
+            "fluency": ["First.Letters", "Four.Letter.Words", "Suffixes"],
+            "reasoning": ["Letter.Series", "Pedigrees", "Letter.Group"],
+        },
+        rows=213,
     ),
 }

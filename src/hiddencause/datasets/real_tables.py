@@ -9,6 +9,7 @@ from hiddencause.datasets.dataset import Dataset
 from hiddencause.datasets.real_index import SOURCES, TASKS
 from hiddencause.errors import InputError, unknown
 from hiddencause.network import Confounder, Edge, Network
+from hiddencause.tables.matrices import table_with
 
 
 def real_tables() -> list[Dataset]:
@@ -23,6 +24,8 @@ def real_table(name: str) -> Dataset:
     task = TASKS[name]
     columns = task.columns or [item for items in task.causes.values() for item in items]
     whole = _read(task.file).dropna(subset=columns, how="all").reset_index(drop=True)
+    if task.rows:
+        whole = table_with(whole[columns], task.rows)
     table = whole[columns].astype(float)
     if task.hidden is None:
         confounders = tuple(Confounder(tuple(items)) for items in task.causes.values())

@@ -17,8 +17,8 @@ FEWEST_ROWS, _SMALLEST_SHARE = 8, 0.02
 #: The pursuit starts from the leading principal axes and from the columns that are most in view.
 _PRINCIPAL_AXES, _MOST_STARTS = 4, 64
 #: So many cuts get a few steps of EM, and the best of them gets more.
-_TRIALS, _TRIAL_STEPS, _STEPS = 3, 10, 40
-#: Splits in a row that may bring no better grouping.
+_TRIALS, _TRIAL_STEPS, _STEPS = 5, 8, 40
+#: Splits in a row that may bring no better grouping; one more once there is any.
 _PATIENCE = 2
 #: Standard errors of the valley that a first cut needs; most tables end there.
 _PROMISING = 1.5
@@ -50,7 +50,7 @@ def best_grouping(view: View) -> Candidate | None:
     mixture = fit_mixture(view.scores, view.covariates, np.ones((rows, 1)), 1)
     candidates: list[Candidate] = []
     idle, record = 0, 0.0
-    while mixture.size < MOST_COMPONENTS and idle < _PATIENCE:
+    while mixture.size < MOST_COMPONENTS and idle < _PATIENCE + (record > 0):
         larger = _split(view, mixture, fewest)
         if larger is None or larger.gain - mixture.gain < price / 2:
             break
@@ -62,13 +62,11 @@ def best_grouping(view: View) -> Candidate | None:
         gain = freedom * gain_beside_curves(view, memberships)
         if gain < 0 and not candidates:
             break
-        candidate = Candidate(
-            mixture, groups, gain, groups.max() * price, lumpiness(mixture.residuals)
-        )
-        candidates.append(candidate)
+        price_of_all, lumps = groups.max() * price, lumpiness(mixture.residuals)
+        candidates.append(Candidate(mixture, groups, gain, price_of_all, lumps))
         # Groups that are yet to be split are lumps too, so lumpiness must not end the search.
-        if gain - candidate.price > record:
-            idle, record = 0, gain - candidate.price
+        if gain - price_of_all > record:
+            idle, record = 0, gain - price_of_all
     best = max(candidates, key=lambda candidate: candidate.evidence, default=None)
     return best if best and best.evidence > 0 else None
 
@@ -109,6 +107,8 @@ def _cuts(
         if mixture.size > 1:
             # A component that holds two groups is wider than the others in that direction.
             directions.append(np.linalg.eigh(own.T @ own)[1][:, -1:].T)
+            # Its columns are worth a cut too, now that some groups are likely.
+            directions.append(starts[len(principal) :])
         ways = np.vstack(directions)
         projections = ways @ own.T
         for way, along, gain, cut in zip(

@@ -10,6 +10,8 @@ from hiddencause.groups.mixture import Mixture
 _DEPTH = 0.55
 #: and the difference is so many standard errors.
 _CERTAINTY = 2.0
+#: Rows in a heavy tail lie far from each other too: so many times farther than is usual.
+_WILD = 3.0
 #: Windows from one centre to the other; each is a third as wide as that distance.
 _STEPS, _WIDTH = 12, 1 / 3
 
@@ -27,21 +29,25 @@ def has_valley(along: np.ndarray, low: float, high: float, certainty: float = _C
 def separate_groups(mixture: Mixture, fewest: int) -> np.ndarray:
     """The group of each component. Those without a valley between them are one group.
 
-    A group of too few rows joins the nearest other, and cannot bridge two.
+    One with too few rows, or of wild ones, joins the nearest other and cannot bridge two.
     """
     means, points = mixture.means @ mixture.whitener, mixture.points @ mixture.whitener
     counts = np.bincount(mixture.labels, minlength=mixture.size)
+    reach = np.linalg.norm(mixture.residuals, axis=1)
+    sound = counts >= fewest
+    for component in np.flatnonzero(sound):
+        sound[component] = np.median(reach[mixture.labels == component]) < _WILD * np.median(reach)
     distances = np.linalg.norm(means[:, None] - means, axis=2)
     group = np.arange(mixture.size)
-    pairs = sorted(combinations(np.flatnonzero(counts >= fewest), 2), key=distances.__getitem__)
+    pairs = sorted(combinations(np.flatnonzero(sound), 2), key=distances.__getitem__)
     for first, second in pairs:
         # A pair with a third component between them is judged by the two nearer pairs.
-        detours = (distances[first] ** 2 + distances[second] ** 2)[counts >= fewest]
+        detours = (distances[first] ** 2 + distances[second] ** 2)[sound]
         if group[first] == group[second] or detours.min() < 0.999 * distances[first, second] ** 2:
             continue
         axis = means[second] - means[first]
         theirs = np.isin(group[mixture.labels], group[[first, second]])
         if not has_valley(points[theirs] @ axis, means[first] @ axis, means[second] @ axis):
             group[group == group[second]] = group[first]
-    nearest = np.where(counts >= fewest, distances, np.inf).argmin(axis=1)
+    nearest = np.where(sound, distances, np.inf).argmin(axis=1)
     return np.unique(group[nearest], return_inverse=True)[1]
