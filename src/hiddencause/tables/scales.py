@@ -56,12 +56,14 @@ def normal_scores(values: np.ndarray) -> np.ndarray:
     """The mean of a standard normal variable over each value's ranks in its column."""
     from scipy.special import ndtri
 
-    table = pd.DataFrame(values)
-    below = ((table.rank(method="min") - 1) / table.count()).to_numpy()
-    up_to = (table.rank(method="max") / table.count()).to_numpy()
-    densities = [np.exp(-(ndtri(share) ** 2) / 2) / np.sqrt(2 * np.pi) for share in (below, up_to)]
-    scores = (densities[0] - densities[1]) / (up_to - below)
-    return scores - np.nanmean(scores, axis=0)
+    scores = np.full(values.shape, np.nan, order="F")
+    for column, scored in zip(values.T, scores.T, strict=True):
+        present = ~np.isnan(column)
+        _, levels, counts = np.unique(column[present], return_inverse=True, return_counts=True)
+        shares = np.r_[0, counts.cumsum()] / counts.sum()
+        densities = np.exp(-(ndtri(shares) ** 2) / 2) / np.sqrt(2 * np.pi)
+        scored[present] = (-np.diff(densities) / np.diff(shares))[levels]
+    return scores
 
 
 def ranked_in_units(column: np.ndarray) -> np.ndarray:

@@ -219,14 +219,9 @@ class Fitter:
         units = np.r_[self.units[:m], np.ones(len(hidden))]
         return Moments(np.vstack([means, deviations]) * units, int(rows)).triangular()
 
-    def without(
-        self, model: Model, hidden: int, restarts: int = 1, near: np.ndarray | None = None
-    ) -> Model:
-        """The fair rival: the model refitted without one confounder, starting from its order.
-
-        It is refitted around the confounder's children, or else around the nodes in `near`.
-        """
-        rival, children = copy_of(model), model.weights[:, hidden] != 0 if near is None else near
+    def without(self, model: Model, hidden: int, restarts: int = 1) -> Model:
+        """The fair rival: the model refitted without one confounder, starting from its order."""
+        rival, children = copy_of(model), model.weights[:, hidden] != 0
         remove_cause(rival, hidden)
         self.polish(rival, children, STEPWISE, 2)
         focus = neighbourhood(model, children)

@@ -9,8 +9,9 @@ from hiddencause.cdhc.model.posterior import (
     expected_regressors,
     observed_dag,
 )
-from hiddencause.cdhc.model.refit import neighbourhood
-from hiddencause.cdhc.search.fitter import Fitter, kicks_for
+from hiddencause.cdhc.model.refit import STEPWISE, neighbourhood
+from hiddencause.cdhc.search.fitter import DECISIVE, Fitter, kicks_for
+from hiddencause.cdhc.search.moves import remove_cause
 
 #: How many of a cause's children are tried in its place.
 _BEST_CHILDREN = 2
@@ -31,6 +32,7 @@ def rivals_by_best_children(fitter: Fitter, model: Model, hidden: int) -> list[M
 
 
 def _taken_over(fitter: Fitter, model: Model, hidden: int, child: int) -> Model:
+    length = fitter.length(model)
     model, dag, chosen = copy_of(model), observed_dag(model), model.weights != 0
     # The child goes to the front with its ancestors, which cannot become its children.
     earlier = np.arange(len(dag)) == child
@@ -41,7 +43,13 @@ def _taken_over(fitter: Fitter, model: Model, hidden: int, child: int) -> Model:
     chosen[~earlier, hidden] = chosen[child, hidden] = False
     chosen[child] |= model.equations[hidden] != 0
     changed = adopt_graph(model, expected_regressors(model), fitter.families(model), 1.0 * chosen)
-    return fitter.pruned(fitter.without(model, hidden, restarts=0, near=changed))
+    remove_cause(model, hidden)
+    fitter.polish(model, changed, STEPWISE, 2)
+    if fitter.length(model) > length + DECISIVE:
+        return model
+    model = fitter.repriced(model)
+    fitter.reorder(model, neighbourhood(model, changed), kicks=0)
+    return fitter.pruned(fitter.repriced(model))
 
 
 def rival_as_block(fitter: Fitter, model: Model, rival: Model, children: np.ndarray) -> Model:

@@ -110,7 +110,7 @@ def _with_rounding(fitter: Fitter, graph: Model) -> Model:
 def _factor_starts(fitter: Fitter, graph: Model, score: float, cost: float) -> list[Model]:
     """The best factor models with edges allowed, shortest first, if they can rival the graph."""
     spectrum = Spectrum(fitter)
-    if not spectrum.count or graph.data.rows * spectrum.misfit(2 * spectrum.count) > cost:
+    if not spectrum.count or graph.data.rows * spectrum.misfit(spectrum.count + 1) > cost:
         return []
     models = [
         at_effective_rows(fitter, relinked(fitter, with_error(fitter, refitted(fitter, model))))
