@@ -28,8 +28,14 @@ class Approximation(NamedTuple):
     effective_rows: float
 
 
-def approximation_of(model: Model, rows: float, parameters: int) -> Approximation:
-    """The shortest code for a table of so many rows, over all degrees of closeness."""
+def approximation_of(
+    model: Model, rows: float, parameters: int, curve_rows: float
+) -> Approximation:
+    """The shortest code for a table of so many rows, over all degrees of closeness.
+
+    The draw concerns straight relations. Curves hold no more closely, so what they take out of the
+    columns counts for `curve_rows` rows only.
+    """
     m, visible = len(model.order), model.data.visible
     # Residuals stay well conditioned where the columns themselves are nearly dependent.
     to_residuals = np.eye(m, visible) - model.weights[:, :visible]
@@ -41,7 +47,12 @@ def approximation_of(model: Model, rows: float, parameters: int) -> Approximatio
     shocks = np.linalg.solve(root, to_residuals @ model.columns)
     eigenvalues = np.linalg.eigvalsh(shocks @ shocks.T)
     length, effective_rows = shortest_draw(eigenvalues, rows, parameters, _USUAL_PRECISION)
-    return Approximation(length + rows * np.log(root.diagonal()).sum(), effective_rows)
+    log_det = 2 * np.log(root.diagonal()).sum()
+    if visible > m and curve_rows < rows and eigenvalues[0] > 1e-9:
+        # The columns come from a triangular root, whose diagonal gives their determinant.
+        straight = 2 * np.log(np.abs(np.diag(model.columns)[:m])).sum()
+        length += (rows - curve_rows) / 2 * (straight - log_det - np.log(eigenvalues).sum())
+    return Approximation(length + rows / 2 * log_det, effective_rows)
 
 
 @kernel

@@ -8,12 +8,13 @@ import numpy as np
 from hiddencause.cdhc.prepare.coarse import hermite_coefficients, without_higher_terms
 from hiddencause.cdhc.prepare.curves import find_curves
 from hiddencause.cdhc.prepare.noise import possible_errors
-from hiddencause.cdhc.prepare.outliers import tame_rows
+from hiddencause.cdhc.prepare.outliers import tame_rows, tamed_cells
 from hiddencause.errors import InputError
 from hiddencause.learners.moments import Moments
 from hiddencause.learners.order_search import shared_variance
 from hiddencause.tables.column_order import column_order
 from hiddencause.tables.copies import original_rows
+from hiddencause.tables.phrases import counted
 from hiddencause.tables.scales import columns_to_rank, ranked_in_units
 
 #: The shape of the columns is judged on this many rows at most.
@@ -75,6 +76,14 @@ def prepare(values: np.ndarray, checks: bool, errors: bool) -> Design:
                 "CDHC left out %s of %s rows that lie very far from the rest.",
                 len(tame) - len(sample),
                 len(tame),
+            )
+        cells, count = tamed_cells(values[:, fine], sample)
+        if count:
+            values = values.copy()
+            values[:, fine] = cells
+            logger.warning(
+                "CDHC replaced %s that lay very far from what the rest of the row predicts.",
+                counted(count, "cell"),
             )
     if checks:
         seen = values[sample]

@@ -1,4 +1,4 @@
-"""The few wild rows that can pass for edges, curves or a common cause."""
+"""The few wild rows and cells that can pass for edges, curves or a common cause."""
 
 import numpy as np
 
@@ -6,6 +6,8 @@ from hiddencause.learners.moments import Moments
 
 #: Standard deviations beyond which a row is wild; normal rows go there once in 300,000.
 _WILD = 4.5
+#: The same for a cell, given its row; there are many more cells than rows.
+_WILD_CELL = 5.5
 #: Wild rows mask each other, so they are found in a few passes.
 _PASSES = 4
 
@@ -34,3 +36,27 @@ def tame_rows(values: np.ndarray, leniency: float, most_lost: float) -> np.ndarr
             break
         tame = within
     return tame
+
+
+def tamed_cells(values: np.ndarray, sample: np.ndarray) -> tuple[np.ndarray, int]:
+    """`values` with each wild cell set to what the rest of its row predicts, and their number.
+
+    A slip in one cell reaches none of the column's effects, so the column's true value would pass
+    for a hidden cause. The rows of `sample` say what is usual.
+    """
+    seen, count = values[sample], 0
+    if len(seen) < 5 * seen.shape[1] or not np.ptp(seen, axis=0).all():
+        return values, count
+    for _ in range(_PASSES):
+        moments = Moments.of(values[sample])
+        whitener = np.linalg.inv(moments.root + 1e-12 * np.diag(moments.deviations))
+        precision = whitener @ whitener.T
+        pulls = (values - values[sample].mean(axis=0)) @ precision
+        surprises = np.abs(pulls) / np.sqrt(precision.diagonal())
+        rows = np.flatnonzero(surprises.max(axis=1) > _WILD_CELL)
+        if not len(rows):
+            break
+        columns, values = surprises[rows].argmax(axis=1), values if count else values.copy()
+        values[rows, columns] -= pulls[rows, columns] / precision[columns, columns]
+        count += len(rows)
+    return values, count

@@ -1,9 +1,10 @@
 """Fitting models to one table: their length, their prices, and relearning their graphs."""
 
+import copy
 import math
 import threading
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -83,7 +84,15 @@ class Fitter:
         self.everywhere = np.ones(m, bool)
         self._margin = variant.margin + variant.name_children * _FEW_ROWS / design.moments.rows
         self._factorials = log_factorials(m)
-        self._local = threading.local()
+        self._local, self._straight = threading.local(), False
+        #: The rows at which the score counts what curves explain; see `approximation_of`.
+        self.curve_rows = self.observed.rows
+
+    def without_curves(self) -> Self:
+        """A fitter at whose prices no curve is worth an edge."""
+        other = copy.copy(self)
+        other._straight = True
+        return other
 
     def families(self, model: Model) -> Families:
         """This thread's working space for models of that size."""
@@ -102,7 +111,9 @@ class Fitter:
         """The score: the code length for the table's own rows, and how closely the model holds."""
         if not self.variant.approximate:
             return Approximation(self.length(model), model.data.rows)
-        length, rows = approximation_of(model, self.observed.rows, self._parameters(model))
+        length, rows = approximation_of(
+            model, self.observed.rows, self._parameters(model), self.curve_rows
+        )
         return Approximation(length + self._structure(model), rows)
 
     def score(self, model: Model) -> float:
@@ -158,6 +169,8 @@ class Fitter:
             blocks = min(found, key=lambda each: round(graph_length(*graph, each), 6))
         if self.variant.name_children:
             prices += structure_prices(model._replace(blocks=blocks))
+        if self._straight:
+            prices[:, m:first] = _FORBIDDEN
         if not self.variant.related:
             prices[first:] = _FORBIDDEN
         return model._replace(data=model.data._replace(prices=prices), blocks=blocks)

@@ -8,6 +8,7 @@ from hiddencause.cdhc.model.posterior import (
     copy_of,
     expected_regressors,
     observed_dag,
+    refresh,
 )
 from hiddencause.cdhc.model.refit import STEPWISE, neighbourhood
 from hiddencause.cdhc.search.fitter import DECISIVE, Fitter, kicks_for
@@ -17,6 +18,8 @@ from hiddencause.cdhc.search.moves import remove_cause
 _BEST_CHILDREN = 2
 #: A child is tried only if the cause gives it more variance than this many times its own noise.
 _LEAST_SHARE = 1.0
+#: A cause as good as copies a child whose noise is less than this share of what it gives it.
+_COPY = 0.15
 
 
 def rivals_by_best_children(fitter: Fitter, model: Model, hidden: int) -> list[Model]:
@@ -71,3 +74,28 @@ def rival_as_block(fitter: Fitter, model: Model, rival: Model, children: np.ndar
         fitter.reorder(rival, focus, kicks_for(rival, focus), salt)
         rival = fitter.repriced(rival)
     return fitter.pruned(rival)
+
+
+def may_exploit_curves(model: Model, hidden: int) -> bool:
+    """Whether the cause as good as copies a child that follows a curve.
+
+    Skewed noise bends relations against their direction. A copy of a node can pass on its effects,
+    while the node itself profits from the curves of those effects.
+    """
+    m = len(model.order)
+    copied = model.noise[:m] < _COPY * model.weights[:, hidden] ** 2
+    return bool(model.weights[copied, m : model.data.visible].any())
+
+
+def straight_lead(fitter: Fitter, model: Model, hidden: int) -> float:
+    """Nats that the cause saves if no relation is curved."""
+    fitter, model = fitter.without_curves(), copy_of(model)
+    curves = model.weights[:, len(model.order) : model.data.visible]
+    focus = neighbourhood(model, model.weights[:, hidden] != 0) | curves.any(axis=1)
+    curves[:] = 0
+    refresh(model)
+    model = fitter.repriced(model)
+    fitter.polish(model, focus, STEPWISE)
+    fitter.reorder(model, focus, kicks_for(model, focus))
+    rivals = [fitter.without(model, hidden), *rivals_by_best_children(fitter, model, hidden)]
+    return min(map(fitter.length, rivals)) - fitter.length(fitter.repriced(model))

@@ -36,6 +36,8 @@ class Outcome(NamedTuple):
 
 def shortest_model(fitter: Fitter) -> Outcome:
     graph = first_graph(fitter)
+    if len(fitter.design.curve_owners):
+        fitter.curve_rows = fitter.approximation(graph).effective_rows
     base_score, cost = fitter.score(graph), fitter.length(graph) - graph.misfit[0]
     factors = _factor_starts(fitter, graph, base_score, cost) if fitter.variant.factors else []
     factor_score = fitter.score(factors[0]) if factors else np.inf

@@ -10,7 +10,12 @@ from hiddencause.cdhc.model.code import edge_density
 from hiddencause.cdhc.model.dense_block import dense_block_saving
 from hiddencause.cdhc.model.posterior import Model, confounders_of
 from hiddencause.cdhc.search.fitter import DECISIVE, Fitter, with_other_parents
-from hiddencause.cdhc.search.rivals import rival_as_block, rivals_by_best_children
+from hiddencause.cdhc.search.rivals import (
+    may_exploit_curves,
+    rival_as_block,
+    rivals_by_best_children,
+    straight_lead,
+)
 from hiddencause.learners.factors import FEWEST_CHILDREN
 
 #: Nats for saying that a group is a dense block, in a table with no edges and in one with an edge
@@ -93,6 +98,8 @@ def compare_with_rival(fitter: Fitter, model: Model, score: float, hidden: int) 
             rival, lead = other, fitter.score(other) - score
     if variant.judge:
         lead = variant.judge(model, rival) - fitter.margin(model)
+    if 0 < lead < DECISIVE and may_exploit_curves(model, hidden):
+        lead = min(lead, straight_lead(fitter, model, hidden))
     if variant.name_children and _is_a_triangle(model, hidden):
         lead = min(lead, -variant.margin)
     if variant.blocks and 0 < lead < DECISIVE:
