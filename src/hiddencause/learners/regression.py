@@ -212,7 +212,7 @@ def rate_changes(
             fit.variances[column] -= row[column] ** 2
     for column in range(len(data.gram)):
         left = max(fit.variances[column], COLLINEAR)
-        worth = 2 * prices[column] / (data.rows + prices[column])
+        worth = 2 * prices[column] / (data.rows + abs(prices[column]))
         savings[column] = fit.covariances[column] ** 2 / (left * variance) - worth
     for i in range(len(parents)):
         precision = COLLINEAR

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hiddencause.cdhc.model.posterior import Model, cause_covariance
+from hiddencause.cdhc.model.posterior import Model, reduced_causes
 from hiddencause.numerics.compiled import kernel
 
 #: Effective rows are sought on a grid with this ratio, so that rounding never moves them.
@@ -38,9 +38,9 @@ def approximation_of(
     """
     m, visible = len(model.order), model.data.visible
     # Residuals stay well conditioned where the columns themselves are nearly dependent.
-    to_residuals = np.eye(m, visible) - model.weights[:, :visible]
-    loadings = model.weights[:, visible:]
-    implied = loadings @ cause_covariance(model) @ loadings.T + np.diag(model.noise[:m])
+    loadings, (through_causes, covariance) = model.weights[:, visible:], reduced_causes(model)
+    to_residuals = np.eye(m, visible) - model.weights[:, :visible] - loadings @ through_causes
+    implied = loadings @ covariance @ loadings.T + np.diag(model.noise[:m])
     if model.error.any():
         implied += (to_residuals[:, :m] * model.error) @ to_residuals[:, :m].T
     root = np.linalg.cholesky(implied)

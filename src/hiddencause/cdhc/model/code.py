@@ -33,6 +33,9 @@ def structure_length(model: Model) -> float:
     edges, links = model.weights != 0, int(np.count_nonzero(model.links))
     length, _, causes = _numbers_of_children(edges, data.visible, model.error_limits[1])
     length += math.log(math.comb(max(math.comb(causes, 2), links), links))
+    length += np.count_nonzero(model.equations[data.visible :, : data.visible]) * math.log(
+        len(edges)
+    )
     return length + graph_length(edges, data.owner, factorials, model.blocks)
 
 
@@ -53,7 +56,8 @@ def structure_prices(model: Model) -> np.ndarray:
     prices[:m, :first] += step * ~hubs
     if not edges[:, -1].any():
         prices[:m, -1], causes = one_more(m, _NEW_CHILDREN), causes + 1
-    prices[first:] = one_more(math.comb(causes, 2), int(np.count_nonzero(model.links)))
+    prices[first:, :first] = math.log(m)
+    prices[first:, first:] = one_more(math.comb(causes, 2), int(np.count_nonzero(model.links)))
     return prices
 
 

@@ -1,6 +1,6 @@
 """The model, the posterior of what it hides, and its likelihood with all of that integrated out.
 
-    Z = CᵀZ + ζ        hidden causes, which may depend on each other
+    Z = CᵀZ + ζ        hidden causes, which may depend on each other and on exogenous columns
     Y = AᵀY + BᵀZ + ε  the true values of the variables
     X = Y + e          the table's columns; e is 0 unless they are coarse or noisy
 
@@ -26,6 +26,8 @@ from hiddencause.learners.regression import (
 from hiddencause.learners.reinsertion import place_nodes
 from hiddencause.numerics.compiled import inner_kernel, kernel
 
+#: The price of an edge that may not be there.
+FORBIDDEN = 1e9
 #: A residual with less variance than this has lost too many digits in the Gram matrix.
 _WELL_CONDITIONED = 1e-3
 
@@ -86,13 +88,17 @@ def build_model(observed: Regressors, parameters: Parameters) -> Model:
     uncertain = total if parameters.error.any() else total - observed.visible
     owner = np.full(total, -1)
     owner[: observed.visible] = observed.owner
+    prices = np.full((total, total), np.log(observed.rows) / 2)
+    first = observed.visible
+    prices[first:, :first] = FORBIDDEN
+    prices[first:, first:][~np.tri(total - first, k=-1, dtype=bool)] = FORBIDDEN
     data = observed._replace(
         vectors=np.empty((total, length)),
         gram=np.empty((total, total)),
         spread=np.empty((uncertain, uncertain)),
         owner=owner,
         known_noise=np.zeros(total),
-        prices=np.full((total, total), np.log(observed.rows) / 2),
+        prices=prices,
         expected=False,
     )
     model = Model(
@@ -174,9 +180,15 @@ def observed_dag(model: Model) -> np.ndarray:
     return dag
 
 
+def reduced_causes(model: Model) -> tuple[np.ndarray, np.ndarray]:
+    """The causes' total weights on the visible regressors, and their covariance given those."""
+    first, mixing = model.data.visible, np.linalg.inv(np.eye(len(model.links)) - model.links)
+    return mixing @ model.equations[first:, :first], (mixing * model.noise[first:]) @ mixing.T
+
+
 def cause_covariance(model: Model) -> np.ndarray:
-    mixing = np.linalg.inv(np.eye(len(model.links)) - model.links)
-    return (mixing * model.noise[model.data.visible :]) @ mixing.T
+    weights, covariance = reduced_causes(model)
+    return covariance + weights @ model.covariance @ weights.T if weights.any() else covariance
 
 
 def residuals_of(model: Model) -> np.ndarray:

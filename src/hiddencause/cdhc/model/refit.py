@@ -60,8 +60,12 @@ def refit_causes(model: Model, families: Families, focus: np.ndarray) -> float:
         for node in range(len(focus)):
             wanted |= focus[node] and model.equations[node, hidden] != 0
         if wanted and is_measured(model, hidden):
+            # Its prices alone say which parents a cause may have.
+            place = model.position[hidden]
+            model.position[hidden] = FROZEN - (place != FROZEN)
             # As a literal, the effort would make numba compile `refit` a second time.
             saved += refit(model, families, hidden, np.int64(STEPWISE))  # type: ignore[arg-type]
+            model.position[hidden] = place
             rescale_cause(model, hidden)
     return saved
 

@@ -17,11 +17,20 @@ _LEVELS = (0.85, 1.0, 0.7, 0.5)
 
 
 def possible_errors(
-    values: np.ndarray, correlations: np.ndarray, rows: int, rounding_error: np.ndarray
+    values: np.ndarray,
+    correlations: np.ndarray,
+    rows: int,
+    rounding_error: np.ndarray,
+    measured: np.ndarray,
 ) -> list[list[np.ndarray]]:
-    """For each pattern that the table allows, each column's share of error at a few levels."""
+    """For each pattern that the table allows, each column's share of error at a few levels.
+
+    Only the `measured` columns have any.
+    """
     m, ladders = len(correlations), []
     for pattern, (least, most) in ((np.ones(m), _SLIGHT), (_poisson_shares(values), _POISSON)):
+        pattern = pattern * measured
+        # Rounding error already stands in for a slight error of about its own size.
         if np.median(most * pattern - 2 * rounding_error * (most < 1)) <= 0:
             continue
         # No combination of columns varies less than its error, but for chance (Marchenko, Pastur).

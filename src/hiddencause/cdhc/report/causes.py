@@ -16,10 +16,14 @@ from hiddencause.network import Confounder, Edge
 class Causes:
     """Translates one model from standardised nodes to the table's names and units."""
 
-    def __init__(self, fitter: Fitter, model: Model, columns: Sequence[str]) -> None:
+    def __init__(
+        self, fitter: Fitter, model: Model, columns: Sequence[str], categorical: Sequence[int] = ()
+    ) -> None:
         m, self.first = len(model.order), model.data.visible
         self.fitter, self.model, self.units = fitter, model, fitter.units[:m]
         self.names = [columns[column] for column in fitter.design.columns[:m]]
+        #: A categorical variable has no unit, and so its effects have no weights.
+        self.unitless = np.isin(fitter.design.columns[:m], categorical)
         covariance, weights = cause_covariance(model), model.weights[:, self.first :]
         # Z and -Z are one model; report the one whose largest standardised loading is positive.
         largest = np.take_along_axis(weights, np.abs(weights).round(6).argmax(axis=0)[None], 0)[0]
@@ -30,7 +34,7 @@ class Causes:
         #: For each node, the variance that its observed parents leave.
         self.unexplained = ((weights @ covariance) * weights).sum(axis=1) + model.noise[:m]
 
-    def children(self, hidden: int) -> np.ndarray:
+    def children(self, hidden: int, whole: bool) -> np.ndarray:
         """A mask of the nodes that it drives, less those whose loadings are too small to matter.
 
         A loading that is not salient must hold its own beside the node's largest, and beside the
@@ -40,11 +44,16 @@ class Causes:
         own = sizes[:, hidden - self.first]
         least = np.maximum(sizes.max(axis=1) / 2, np.median(own[own > 0]) / 4)
         children = own >= np.minimum(SALIENT, least)
-        return children if children.sum() >= FEWEST_CHILDREN else own > 0
+        return children if children.sum() >= FEWEST_CHILDREN and not whole else own > 0
 
-    def confounder(self, hidden: int, intervals: np.ndarray | None = None) -> Confounder:
-        """`intervals` are those of the model's weights, [node, regressor, end]."""
-        index, children = hidden - self.first, self.children(hidden)
+    def confounder(
+        self, hidden: int, intervals: np.ndarray | None = None, whole: bool = False
+    ) -> Confounder:
+        """`intervals` are those of the model's weights, [node, regressor, end].
+
+        If `whole`, every loading makes a child.
+        """
+        index, children = hidden - self.first, self.children(hidden, whole)
         in_units = self.loadings[:, index] * self.units
 
         def by_name(nodes: np.ndarray) -> dict[str, float]:
@@ -62,7 +71,17 @@ class Causes:
             intervals=ends,
             minor_loadings=by_name((in_units != 0) & ~children),
             collapsed_onto=self.names[best] if shares[best] > 1 - 2 * NOISE_FLOOR else None,
+            parents=self._parents(hidden),
         )
+
+    def _parents(self, hidden: int) -> dict[str, float | None]:
+        row = self.model.equations[hidden, : self.first] / self.scales[hidden - self.first]
+        return {
+            self.names[node]: None
+            if self.unitless[node]
+            else float(row[node] / self.units[node]) or None
+            for node in np.unique(self.model.data.owner[np.flatnonzero(row)]).tolist()
+        }
 
     def edges(self, arcs: list[Arc], all_decided: bool = False) -> tuple[Edge, ...]:
         return tuple(
@@ -70,7 +89,9 @@ class Causes:
                 self.names[cause],
                 self.names[effect],
                 "---" if reversible and not all_decided else "-->",
-                float(weight * self.units[effect] / self.units[cause]) or None,
+                None
+                if self.unitless[cause]
+                else float(weight * self.units[effect] / self.units[cause]) or None,
             )
             for cause, effect, weight, reversible in arcs
         )

@@ -17,14 +17,27 @@ from hiddencause.network import CauseLink, Network
 _PRECISION_BITS = 32
 
 
-def network_of(fitter: Fitter, outcome: Outcome, columns: Sequence[str]) -> Network:
+def network_of(
+    fitter: Fitter,
+    outcome: Outcome,
+    columns: Sequence[str],
+    categorical: Sequence[int],
+    names: Sequence[str] = (),
+) -> Network:
+    """`names` are those of the causes in a user's hypothesis, whose order they then keep."""
     design, variant, (model, score, accepted, _) = fitter.design, fitter.variant, outcome.verdict
-    causes, undecided = Causes(fitter, model, columns), undecided_causes(fitter, outcome, columns)
-    strongest = sorted(accepted, key=lambda hidden: -round(accepted[hidden].lead, 2))
+    causes, undecided = (
+        Causes(fitter, model, columns, categorical),
+        undecided_causes(fitter, outcome, columns, categorical),
+    )
+    strongest = sorted(
+        accepted, key=lambda hidden: hidden if names else -round(accepted[hidden].lead, 2)
+    )
     intervals = variant.intervals(model) if variant.intervals and accepted else None
     confounders = tuple(
         replace(
-            causes.confounder(hidden, intervals),
+            causes.confounder(hidden, intervals, whole=bool(names)),
+            name=names[hidden - model.data.visible] if names else None,
             evidence=float(accepted[hidden].lead + fitter.margin(model)),
             alternative=causes.edges(accepted[hidden].alternative),
         )
@@ -43,7 +56,10 @@ def network_of(fitter: Fitter, outcome: Outcome, columns: Sequence[str]) -> Netw
     errors = zip(causes.names, model.error.tolist(), strict=True)
     return Network(
         tuple(columns),
-        causes.edges(arcs_among(model, fitter.everywhere), all_decided=variant.equal_noise),
+        causes.edges(
+            fitter.constraints.oriented(arcs_among(model, fitter.everywhere)),
+            all_decided=variant.equal_noise,
+        ),
         confounders,
         tuple(candidate for candidate, _ in undecided),
         float(max(outcome.base_score - score, 0.0) / whole) if accepted else 0.0,

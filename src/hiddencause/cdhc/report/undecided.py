@@ -15,7 +15,7 @@ from hiddencause.network import Confounder
 
 
 def undecided_causes(
-    fitter: Fitter, outcome: Outcome, columns: Sequence[str]
+    fitter: Fitter, outcome: Outcome, columns: Sequence[str], categorical: Sequence[int]
 ) -> list[tuple[Confounder, np.ndarray]]:
     """The whole runner-up model, then other close causes; each with the weights of its value."""
     answer = outcome.verdict.model
@@ -30,7 +30,7 @@ def undecided_causes(
         new = [hidden for hidden in each.causes if _is_new(each.model, hidden, taken)]
         # A model is shown whole or not at all, since its causes make sense only together.
         if new == each.causes and (not shown or len(shown) + len(new) <= MOST_UNDECIDED):
-            causes = Causes(fitter, each.model, columns)
+            causes = Causes(fitter, each.model, columns, categorical)
             evidence = float(fitter.margin(each.model) - each.shortfall / len(new))
             for hidden in new:
                 taken.append(each.model.weights[:, hidden] != 0)

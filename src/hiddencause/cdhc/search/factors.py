@@ -66,7 +66,7 @@ def factor_models(fitter: Fitter, spectrum: Spectrum, hopeless: float) -> list[t
 
 def factor_model(fitter: Fitter, factors: Factors) -> Model:
     """From the salient loadings and all links, the best loadings and links for no edges."""
-    sizes = np.abs(factors.loadings)
+    sizes = np.abs(factors.loadings) * ~fitter.constraints.exogenous
     salient = sizes >= np.minimum(SALIENT, sizes.max(axis=1, keepdims=True) / 2)
     kept = salient.sum(axis=1) >= FEWEST_CHILDREN
     loadings = (factors.loadings * salient)[kept].T
@@ -97,11 +97,11 @@ def model_of(fitter: Fitter, loadings: np.ndarray, correlations: np.ndarray) -> 
 def relinked(fitter: Fitter, model: Model) -> Model:
     """`model` with its causes in the order that needs the fewest links, by the order search."""
     causes, first = np.array(list(confounders_of(model)), int), model.data.visible
-    if np.count_nonzero(model.links) < 2:
+    if np.count_nonzero(model.links) < 2 or model.equations[first:, :first].any():
         return model
     root = np.linalg.cholesky(expected_regressors(model).gram[np.ix_(causes, causes)]).T
     data, order = regressors_of(Moments(root, int(model.data.rows)), len(causes)), causes.argsort()
-    data.prices[:] = model.data.prices[-1, -1]
+    data.prices[:] = model.data.prices[-1, first]
     links, everywhere = model.equations[np.ix_(causes, causes)], np.ones(len(causes), bool)
     chosen = search_orders(
         data, new_families(data), order, links, everywhere, len(causes), fitter.seed

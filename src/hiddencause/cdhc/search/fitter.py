@@ -16,7 +16,9 @@ from hiddencause.cdhc.model.code import (
     structure_length,
     structure_prices,
 )
+from hiddencause.cdhc.model.constraints import Constraints
 from hiddencause.cdhc.model.posterior import (
+    FORBIDDEN,
     Model,
     Parameters,
     adopt_graph,
@@ -52,7 +54,8 @@ _MEASUREMENT_ERROR = 5.0
 #: margin is therefore a nat higher at this many rows, and more in proportion at fewer.
 _FEW_ROWS = 80
 _EM_ROUNDS = 5
-_FORBIDDEN = 1e12
+#: Nats for each cause more or fewer than the user asked for.
+_WRONG_COUNT = 1e6
 
 
 def kicks_for(model: Model, focus: np.ndarray) -> int:
@@ -72,6 +75,7 @@ class Fitter:
     def __init__(
         self,
         design: Design,
+        constraints: Constraints,
         variant: Variant,
         seed: int,
         mapper: Callable[..., Iterable[Any]] = map,
@@ -84,14 +88,18 @@ class Fitter:
         self.everywhere = np.ones(m, bool)
         self._margin = variant.margin + variant.name_children * _FEW_ROWS / design.moments.rows
         self._factorials = log_factorials(m)
-        self._local, self._straight = threading.local(), False
+        self._local = threading.local()
+        self.constraints, self.fewest_children = constraints, FEWEST_CHILDREN
+        #: Whether curves are ruled out, and how many causes there must be, if that is fixed.
+        self.straight = False
+        self.causes: int | None = None
         #: The rows at which the score counts what curves explain; see `approximation_of`.
         self.curve_rows = self.observed.rows
 
-    def without_curves(self) -> Self:
-        """A fitter at whose prices no curve is worth an edge."""
+    def but(self, **changes: Any) -> Self:
+        """A fitter for the same table with other values of some attributes."""
         other = copy.copy(self)
-        other._straight = True
+        vars(other).update(changes)
         return other
 
     def families(self, model: Model) -> Families:
@@ -132,15 +140,19 @@ class Fitter:
 
     def _structure(self, model: Model) -> float:
         causes = model.weights[:, model.data.visible :].any(axis=0).sum()
+        if self.constraints and not self.constraints.allow(model):
+            return np.inf
         length = structure_length(model) if self.variant.name_children else 0.0
+        length += 0.0 if self.causes is None else _WRONG_COUNT * abs(causes - self.causes)
         return length + self._margin * causes + _MEASUREMENT_ERROR * self.is_noisy(model)
 
     def empty_parameters(self, causes: int = 0) -> Parameters:
         m, total = len(self.everywhere), self.observed.visible + causes
         equations, limits = np.zeros((total, total)), np.zeros((2, m))
-        return Parameters(
-            np.arange(m), equations, np.ones(total), limits[0], limits, np.full(m, -1)
-        )
+        # A weight cannot be 0, which means that there is no edge.
+        equations[:m, :m][self.constraints.required] = 1e-6
+        order = self.constraints.ordered(np.arange(m))
+        return Parameters(order, equations, np.ones(total), limits[0], limits, np.full(m, -1))
 
     def built(self, parameters: Parameters, rows: float) -> Model:
         """The model, with one more hidden regressor that is unused, for a new cause to take."""
@@ -169,10 +181,16 @@ class Fitter:
             blocks = min(found, key=lambda each: round(graph_length(*graph, each), 6))
         if self.variant.name_children:
             prices += structure_prices(model._replace(blocks=blocks))
-        if self._straight:
-            prices[:, m:first] = _FORBIDDEN
+        prices[:, :first] += self.design.surcharges
+        prices[first:, first:][~np.tri(len(model.links), k=-1, dtype=bool)] = FORBIDDEN
+        if self.constraints:
+            self.constraints.impose(model, prices)
+        else:
+            prices[first:, :first] = FORBIDDEN
+        if self.straight:
+            prices[:, self.design.curves] = FORBIDDEN
         if not self.variant.related:
-            prices[first:] = _FORBIDDEN
+            prices[first:] = FORBIDDEN
         return model._replace(data=model.data._replace(prices=prices), blocks=blocks)
 
     def polish(
@@ -244,7 +262,7 @@ class Fitter:
             return rival
         rival = self.repriced(rival)
         # A better order cannot save more than part of what the edges cost.
-        cost = (rival.data.prices[: len(focus)] * (rival.weights != 0))[children].sum()
+        cost = (rival.data.prices[: len(focus)] * (rival.weights != 0))[children].clip(0).sum()
         if self.length(rival) - self.length(model) < DECISIVE + cost / 2:
             self.reorder(rival, focus, restarts * kicks_for(rival, focus))
             rival = self.repriced(rival)
@@ -252,13 +270,14 @@ class Fitter:
 
     def pruned(self, model: Model) -> Model:
         """`model` without the confounders that have too few children."""
-        while True:
+        while self.constraints.loadings is None:
             children = np.count_nonzero(model.weights[:, model.data.visible :], axis=0)
             linked = model.links.any(axis=0) | model.links.any(axis=1)
-            small = np.flatnonzero(((children > 0) | linked) & (children < FEWEST_CHILDREN))
+            small = np.flatnonzero(((children > 0) | linked) & (children < self.fewest_children))
             if not len(small):
-                return model
+                break
             model = self.without(model, model.data.visible + small[0], restarts=0)
+        return model
 
 
 def standardised(model: Model, causes: list[int]) -> Parameters:

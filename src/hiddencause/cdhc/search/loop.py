@@ -1,7 +1,9 @@
 """Algorithm 1: add the confounder that shortens the code most, until none does."""
 
+import numpy as np
+
 from hiddencause.cdhc.model.posterior import Model, confounders_of, copy_of
-from hiddencause.cdhc.model.refit import FORCING, neighbourhood
+from hiddencause.cdhc.model.refit import FORCING, SWAPPING, neighbourhood
 from hiddencause.cdhc.search.candidates import Candidate
 from hiddencause.cdhc.search.fitter import (
     DECISIVE,
@@ -10,6 +12,7 @@ from hiddencause.cdhc.search.fitter import (
     kicks_for,
     with_other_parents,
 )
+from hiddencause.cdhc.search.moves import route_through_cause
 from hiddencause.cdhc.search.screening import Screen, shrunk, with_cause
 from hiddencause.cdhc.search.waves import Wave, waves
 
@@ -28,7 +31,7 @@ class Search:
         # Every step shortens the code, so this limit only bounds the time on tangled tables.
         for step in range(20 + len(self.model.order) // 2):
             tries = (self._grown(wave, step) for wave in waves(fitter, self.model))
-            better = next(filter(None, tries), None) or self._settled(step)
+            better = self._mediated() or next(filter(None, tries), None) or self._settled(step)
             if better is None:
                 break
             changed = with_other_parents(better.weights, self.model.weights)
@@ -79,6 +82,21 @@ class Search:
             return model
         rival = fitter.pruned(fitter.without(model, newest))
         return model if fitter.length(model) < fitter.length(rival) else self._if_better(rival)
+
+    def _mediated(self) -> Model | None:
+        """A shorter model in which an exogenous node acts on a cause in place of its children."""
+        fitter, first = self.fitter, self.model.data.visible
+        owners = self.model.data.owner[:first]
+        for hidden, children in confounders_of(self.model).items():
+            for node in np.flatnonzero(fitter.constraints.exogenous):
+                columns = np.flatnonzero(owners == node)
+                if self.model.weights[np.ix_(children, columns)].any():
+                    model = copy_of(self.model)
+                    route_through_cause(model, columns, hidden)
+                    fitter.polish(model, neighbourhood(model, children), SWAPPING)
+                    if better := self._if_better(fitter.repriced(fitter.pruned(model))):
+                        return better
+        return None
 
     def _settled(self, step: int) -> Model | None:
         """A shorter model with the same confounders, found by searching all orders again."""

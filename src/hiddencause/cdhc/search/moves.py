@@ -129,6 +129,16 @@ def split_cause(
     refresh(model)
 
 
+def route_through_cause(model: Model, columns: np.ndarray, hidden: int) -> None:
+    """Replace the edges from `columns` to a cause's children by the nearest edges to the cause."""
+    children = np.flatnonzero(model.weights[:, hidden])
+    loadings, direct = model.weights[children, hidden], np.ix_(children, columns)
+    reading = loadings / model.noise[children]
+    model.equations[hidden, columns] += reading @ model.weights[direct] / (reading @ loadings)
+    model.weights[direct] = 0
+    refresh(model)
+
+
 @kernel
 def add_cause_with_rows(model: Model, members: np.ndarray, rows: np.ndarray, hidden: int) -> None:
     """Give `members` these rows of weights, and `hidden` as the one factor of their residuals."""

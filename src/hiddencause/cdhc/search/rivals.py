@@ -76,7 +76,7 @@ def rival_as_block(fitter: Fitter, model: Model, rival: Model, children: np.ndar
     return fitter.pruned(rival)
 
 
-def may_exploit_curves(model: Model, hidden: int) -> bool:
+def may_exploit_curves(fitter: Fitter, model: Model, hidden: int) -> bool:
     """Whether the cause as good as copies a child that follows a curve.
 
     Skewed noise bends relations against their direction. A copy of a node can pass on its effects,
@@ -84,15 +84,15 @@ def may_exploit_curves(model: Model, hidden: int) -> bool:
     """
     m = len(model.order)
     copied = model.noise[:m] < _COPY * model.weights[:, hidden] ** 2
-    return bool(model.weights[copied, m : model.data.visible].any())
+    return bool(model.weights[copied][:, fitter.design.curves].any())
 
 
 def straight_lead(fitter: Fitter, model: Model, hidden: int) -> float:
     """Nats that the cause saves if no relation is curved."""
-    fitter, model = fitter.without_curves(), copy_of(model)
-    curves = model.weights[:, len(model.order) : model.data.visible]
+    fitter, model = fitter.but(straight=True), copy_of(model)
+    curves = model.weights[:, fitter.design.curves]
     focus = neighbourhood(model, model.weights[:, hidden] != 0) | curves.any(axis=1)
-    curves[:] = 0
+    model.equations[:, fitter.design.curves] = 0
     refresh(model)
     model = fitter.repriced(model)
     fitter.polish(model, focus, STEPWISE)

@@ -82,6 +82,9 @@ class Screen:
 
         None of them lost more than `worst` nats in its trial.
         """
+        exogenous = self.fitter.constraints.exogenous
+        if exogenous.any():
+            proposed = [each for each in (_without(each, exogenous) for each in proposed) if each]
         candidates = {_key(model, each): each for each in proposed}
         new = [key for key in candidates if key not in self._trials]
         current = self.fitter.length(model)
@@ -119,6 +122,14 @@ class Screen:
         if (hopeless and self.fitter.variant.more_candidates) or (known and loss > -IMPROVEMENT):
             return None
         return _Trial(loss, children)
+
+
+def _without(candidate: Candidate, nodes: np.ndarray) -> Candidate | None:
+    members = candidate.members & ~nodes
+    rows = None if candidate.rows is None else candidate.rows[members[candidate.members]]
+    return (
+        candidate._replace(members=members, rows=rows) if members.sum() >= FEWEST_CHILDREN else None
+    )
 
 
 def _key(model: Model, candidate: Candidate) -> Hashable:

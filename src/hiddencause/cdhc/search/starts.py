@@ -85,7 +85,7 @@ def first_graph(fitter: Fitter) -> Model:
     if fitter.variant.learner:
         fitter.relearn(model, fitter.variant.learner)
     else:
-        model.order[:] = least_predictable_first(fitter.observed)
+        model.order[:] = fitter.constraints.ordered(least_predictable_first(fitter.observed))
         if fitter.variant.name_children:
             # The first edge of all is dearer by this much than those of a graph.
             model.data.prices[: len(model.order), :-1] -= np.log(len(model.order))

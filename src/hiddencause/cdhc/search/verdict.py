@@ -98,7 +98,7 @@ def compare_with_rival(fitter: Fitter, model: Model, score: float, hidden: int) 
             rival, lead = other, fitter.score(other) - score
     if variant.judge:
         lead = variant.judge(model, rival) - fitter.margin(model)
-    if 0 < lead < DECISIVE and may_exploit_curves(model, hidden):
+    if 0 < lead < DECISIVE and may_exploit_curves(fitter, model, hidden):
         lead = min(lead, straight_lead(fitter, model, hidden))
     if variant.name_children and _is_a_triangle(model, hidden):
         lead = min(lead, -variant.margin)
