@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from hiddencause.cdhc.model.directions import with_clear_arrows
 from hiddencause.cdhc.premises import Hypothesis, constraints_of, supposing
 from hiddencause.cdhc.prepare.design import prepare
 from hiddencause.cdhc.report.network import network_of
@@ -51,6 +52,8 @@ def find_confounders(
         orient_by_equal_noise(fitter, outcome.verdict.model)
     named = list(causes) if isinstance(causes, Mapping) else []
     network = network_of(fitter, outcome, columns, categorical, named)
+    if variant.learner is None and not variant.equal_noise:
+        network = with_clear_arrows(network, outcome.verdict.model, names)
     if causes is None:
         return network
     lead = float(free.verdict.score - outcome.verdict.score)
