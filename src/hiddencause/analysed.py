@@ -9,7 +9,7 @@ import pandas as pd
 
 from hiddencause.cdhc.prepare.coarse import hermite_coefficients, without_higher_terms
 from hiddencause.cdhc.prepare.curves import find_curves
-from hiddencause.cdhc.prepare.outliers import tame_rows
+from hiddencause.cdhc.prepare.outliers import tame_rows, tamed_cells
 from hiddencause.errors import InputError
 from hiddencause.inference.equivalence import one_member
 from hiddencause.inference.numbers import Numbers
@@ -135,26 +135,25 @@ class Analysed:
         fine = (hermite[:, 0] == 1) & ~given
         values, worth = complete(values)
         reasons[kept] = "far from the rest"
-        if (
-            fine.any()
-            and not _are_tame(values[evenly_sampled(values, kept, _ENOUGH_ROWS)], fine, given).all()
-        ):
-            kept = kept[_are_tame(values[kept], fine, given)]
+        tamer = _Tamer(values[evenly_sampled(values, kept, _ENOUGH_ROWS)], fine, given)
+        kept = kept[tamer.tame_rows(values, kept)]
         reasons[kept] = ""
 
-        seen = values[evenly_sampled(values, kept, _ENOUGH_ROWS)]
+        seen = tamer.tamed(tamer.usual)
         centre, spread = seen.mean(axis=0), np.where(np.ptp(seen, axis=0), seen.std(axis=0), 1)
         sources = {edge.source for edge in self.network.edges}
         curves = find_curves((seen - centre) / spread, fine)
         curves = [each for each in curves if columns[each.column].variable in sources]
 
-        def with_curves(straight: np.ndarray) -> np.ndarray:
+        def finished(values: np.ndarray, tame: bool = True) -> np.ndarray:
+            straight = tamer.tamed(values) if tame else values
             scores = ((straight[:, e.column] - centre[e.column]) / spread[e.column] for e in curves)
             bends = [curve.of(each) for curve, each in zip(curves, scores, strict=True)]
             return np.column_stack([straight, *bends]) if curves else straight
 
         rows = worth * len(kept) // len(values)
-        values = with_curves(values[kept] if len(kept) < len(values) else values)
+        blocks = np.array_split(kept, len(kept) // (10 * _ENOUGH_ROWS) + 1)
+        values = np.vstack([finished(values[block]) for block in blocks])
         means, moments = values.mean(axis=0), replace(Moments.of(values), rows=rows)
         if not moments.deviations.all():
             raise InputError("a column is constant in the rows that count")
@@ -164,17 +163,45 @@ class Analysed:
             (*columns, *(Column(columns[each.column].variable, "curve") for each in curves)),
             without_higher_terms(moments, hermite),
             frozenset(self.observations.exogenous),
-            lambda table: with_curves(_regressors(columns, scales, table)) - means,
+            lambda table, tame: finished(_regressors(columns, scales, table), tame) - means,
             shares,
         )
         return sample, reasons
 
 
-def _are_tame(values: np.ndarray, fine: np.ndarray, given: np.ndarray) -> np.ndarray:
-    """A row is not wild for belonging to a small group."""
-    known = np.column_stack([np.ones(len(values)), values[:, given]])
-    residuals = values[:, fine] - known @ np.linalg.lstsq(known, values[:, fine])[0]
-    return tame_rows(residuals, leniency=2, most_lost=0.1)
+class _Tamer:
+    """Finds wild rows and cells, among the fine columns. Belonging to a small group is not wild."""
+
+    def __init__(self, sample: np.ndarray, fine: np.ndarray, given: np.ndarray) -> None:
+        self._fine, self._given = fine, given
+        self._slopes = np.linalg.lstsq(self._known(sample), sample[:, fine])[0]
+        self.usual = sample[self._are_tame(sample)]
+        self._has_wild_rows = len(self.usual) < len(sample)
+
+    def tame_rows(self, values: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        return self._are_tame(values[rows]) if self._has_wild_rows else np.ones(len(rows), bool)
+
+    def tamed(self, values: np.ndarray) -> np.ndarray:
+        """With each wild cell set to what the rest of its row predicts."""
+        if not self._fine.any():
+            return values
+        residuals = np.vstack([self._residuals(self.usual), self._residuals(values)])
+        cells, count = tamed_cells(residuals, np.arange(len(self.usual)))
+        if count:
+            values = values.copy()
+            values[:, self._fine] += np.nan_to_num(cells - residuals)[len(self.usual) :]
+        return values
+
+    def _are_tame(self, values: np.ndarray) -> np.ndarray:
+        if not self._fine.any():
+            return np.ones(len(values), bool)
+        return tame_rows(self._residuals(values), leniency=2, most_lost=0.1)
+
+    def _known(self, values: np.ndarray) -> np.ndarray:
+        return np.column_stack([np.ones(len(values)), values[:, self._given]])
+
+    def _residuals(self, values: np.ndarray) -> np.ndarray:
+        return values[:, self._fine] - self._known(values) @ self._slopes
 
 
 def _normal_scores(cells: pd.Series) -> Callable[[np.ndarray], np.ndarray]:

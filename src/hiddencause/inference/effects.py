@@ -58,7 +58,9 @@ class Effect:
             text += f"between {' and '.join(map(number, self.range))}, since graphs that fit alike "
             text += f"disagree ({interval})."
         elif self.low == self.high:
-            text += "none, since no path leads there."
+            text += "none, since the second is a direct cause of the first."
+        elif self.estimate == 0:
+            text += f"none was found, since no path leads there ({interval})."
         else:
             text += f"{number(self.estimate)} ({interval})."
         if number(self.ignoring_hidden) != number(self.estimate):
@@ -147,9 +149,14 @@ def _adjusted(refit: Refit, cause: int, effect: int, parents: np.ndarray) -> Est
         if node >= refit.columns:
             gradient += sign * slopes[0] * refit.scale_gradients[node - refit.columns]
     variance = refit.uncertainty.times(gradient) @ gradient
-    if max(abs(slopes[0]), np.sqrt(abs(variance))) < _ROUNDING:
+    if max(abs(slopes[0]), np.sqrt(abs(variance))) > _ROUNDING:
+        return refit.estimate(slopes[0], variance, cause, effect)
+    if parents[effect]:
         return refit.estimate(0.0, 0.0, cause, effect)
-    return refit.estimate(slopes[0], variance, cause, effect)
+    # No path was found, but a weak one would have been missed: the table says how weak.
+    unseen = refit.estimate(*model.unmodelled(left, right), cause, effect)
+    low, high = np.minimum(unseen.low, 0), np.maximum(unseen.high, 0)
+    return Estimate(0.0, 0.0, unseen.standard_error, float(low), float(high))
 
 
 def _ignoring_hidden(

@@ -106,6 +106,19 @@ class PathModel:
         a, b = left @ self._vectors, right @ self._vectors
         return halves * (a[u] * b[v] + a[v] * b[u])
 
+    def unmodelled(self, left: np.ndarray, right: np.ndarray) -> tuple[float, float]:
+        """The covariance of two sums of nodes that the model calls unrelated, and its variance.
+
+        It is read from the table, through what each row reveals of the two.
+        """
+        sums = self.root @ np.column_stack([left, right])
+        revealed = self._whitened(self.root.T) @ sums
+        sizes = (revealed**2).sum(axis=0)
+        shrinkage = (sizes / (sums**2).sum(axis=0)).prod()
+        first, second = revealed.T @ self._whitened_table
+        covariance = first @ second - revealed[:, 0] @ revealed[:, 1]
+        return covariance / shrinkage, sizes.prod() / shrinkage**2 / self.paths.moments.rows
+
     def score(self, chosen: np.ndarray) -> np.ndarray:
         """The gradient of a row's log-likelihood."""
         u, v, halves = (each[chosen] for each in self._derivatives)

@@ -31,8 +31,9 @@ class Sample:
     moments: Moments
     #: Variables that nothing causes, and whose associations with each other stay unexplained.
     exogenous: frozenset[str] = frozenset()
-    #: From rows to their centred regressors, with NaN for gaps. None if it is only for fitting.
-    encode: Callable[[pd.DataFrame], np.ndarray] | None = None
+    #: From rows to their centred regressors, with NaN for gaps; and, if so told, with no wild
+    #: cell. None if the sample is only for fitting.
+    encode: Callable[[pd.DataFrame, bool], np.ndarray] | None = None
     #: The share of the rows at each level of each categorical variable.
     shares: dict[str, pd.Series] = field(default_factory=dict)
 

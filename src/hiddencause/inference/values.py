@@ -33,7 +33,8 @@ def _likeliest_group(refit: Refit, rows: pd.DataFrame, name: str) -> np.ndarray:
     whole, part = _gaussian(refit, np.ones_like(given)), _gaussian(refit, given)
     lengths = []
     for label, share in shares.items():
-        scores = _scores(refit, rows.assign(**{name: label}))
+        # Under a wrong label, the very cells that tell the groups apart would look wild.
+        scores = _scores(refit, rows.assign(**{name: label}), tame=False)
         # A label is no normal variable, so its share takes the place of the given columns' density.
         squares = (_shocks(scores, whole) ** 2).sum(axis=1)
         squares -= (_shocks(scores[:, given], part) ** 2).sum(axis=1)
@@ -41,9 +42,9 @@ def _likeliest_group(refit: Refit, rows: pd.DataFrame, name: str) -> np.ndarray:
     return shares.index.to_numpy()[np.argmin(lengths, axis=0)]
 
 
-def _scores(refit: Refit, rows: pd.DataFrame) -> np.ndarray:
+def _scores(refit: Refit, rows: pd.DataFrame, tame: bool = True) -> np.ndarray:
     assert refit.sample.encode is not None
-    return refit.sample.encode(rows) / refit.units[: refit.columns]
+    return refit.sample.encode(rows, tame) / refit.units[: refit.columns]
 
 
 def _gaussian(refit: Refit, columns: np.ndarray) -> Gaussian:
