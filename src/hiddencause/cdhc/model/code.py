@@ -81,5 +81,5 @@ def _numbers_of_children(
         if hub < 0:
             return least, best, int(causes)
         # The less a column shows of its true value, the more that value is itself a hidden cause.
-        named += math.log(m) / (1 - error[hub])
+        named += math.log(m) * (1 + 10 * error[hub])
         hubs[hub], shared = True, shared - children[hub]
