@@ -23,6 +23,9 @@ from hiddencause.numerics.compiled import kernel
 #: Among edges, some sets look by chance like the children of a cause. Its margin therefore rises
 #: with their number, by this many nats at one edge a node or more.
 AMONG_EDGES = 4.5
+#: The less a column shows of its true value, the more that value is itself a hidden cause. Naming
+#: it as a hub costs twice as much at this share of error.
+_UNSEEN = 0.1
 #: The number of children at which a new cause is priced.
 _NEW_CHILDREN = 4
 
@@ -80,6 +83,5 @@ def _numbers_of_children(
                 hub = node
         if hub < 0:
             return least, best, int(causes)
-        # The less a column shows of its true value, the more that value is itself a hidden cause.
-        named += math.log(m) * (1 + 10 * error[hub])
+        named += math.log(m) * (1 + error[hub] / _UNSEEN)
         hubs[hub], shared = True, shared - children[hub]

@@ -122,7 +122,8 @@ def _with_contrasts(
     values: np.ndarray, categorical: Sequence[int]
 ) -> tuple[np.ndarray, np.ndarray]:
     """The first contrast takes a column's place and the others follow; also, whose each is."""
-    owners, further = list(range(values.shape[1])), []
+    owners = list(range(values.shape[1]))
+    further: list[np.ndarray] = []
     if len(categorical):
         numeric, values = np.delete(values, categorical, axis=1), values.copy()
         if not numeric.shape[1]:

@@ -105,7 +105,7 @@ def without_a_parent(model: Model, candidates: list[Candidate]) -> list[Candidat
     new = [candidate for candidate in small if not candidate.replaces][:_SECOND_LOOKS]
     dag, variations = observed_dag(model), []
     for candidate in new + [candidate for candidate in small if candidate.replaces]:
-        lone = candidate.members & (dag.sum(axis=0) == 1)
+        lone = candidate.members & (dag.sum(axis=0) <= 1 + len(candidate.replaces))
         for member, outsider in np.argwhere(dag & np.outer(candidate.members, lone)).tolist():
             rest = candidate.members & (np.arange(len(dag)) != outsider)
             variations.append(candidate._replace(members=rest, turned=(member, outsider)))

@@ -20,11 +20,15 @@ _LEAST_NOISE = 0.1
 
 
 class Spectrum:
-    """Factors in closed form, with each column's noise as its variance given all the others."""
+    """Factors in closed form, with each column's noise as its variance given all the others.
 
-    def __init__(self, fitter: Fitter) -> None:
-        m, self.rows = len(fitter.everywhere), fitter.observed.rows
-        correlations = fitter.observed.gram[:m, :m]
+    Only the `nodes`, a mask, load on them.
+    """
+
+    def __init__(self, fitter: Fitter, nodes: np.ndarray) -> None:
+        self.nodes = nodes & ~fitter.constraints.exogenous
+        kept, self.rows = np.flatnonzero(self.nodes), fitter.observed.rows
+        m, correlations = len(kept), fitter.observed.gram[np.ix_(kept, kept)]
         # Parallel analysis, with the largest eigenvalue of noise from Marchenko and Pastur.
         by_chance = (1 + np.sqrt(np.arange(m, 0, -1) / self.rows)) ** 2
         above = np.linalg.eigvalsh(correlations)[::-1] > by_chance
@@ -42,19 +46,24 @@ class Spectrum:
 
     def factors(self, count: int) -> Factors:
         sizes = np.sqrt(np.maximum(self.values[:count] - self.values[count:].mean(), 1e-9))
-        loadings = sizes[:, None] * self.axes[:count] * np.sqrt(self.noise)
-        return Factors(loadings, self.noise, np.eye(count)).varimax(tolerance=1e-4).promax()
+        loadings, noise = np.zeros((count, len(self.nodes))), np.ones(len(self.nodes))
+        loadings[:, self.nodes] = sizes[:, None] * self.axes[:count] * np.sqrt(self.noise)
+        noise[self.nodes] = self.noise
+        return Factors(loadings, noise, np.eye(count)).varimax(tolerance=1e-4).promax()
 
 
-def factor_models(fitter: Fitter, spectrum: Spectrum, hopeless: float) -> list[tuple[float, Model]]:
+def factor_models(
+    fitter: Fitter, spectrum: Spectrum, graph: Model, hopeless: float
+) -> list[tuple[float, Model]]:
     """Models without edges and their scores, for ever more factors until twice none is better.
 
-    They come shortest first. None is returned if the first has a `hopeless` score.
+    They come shortest first. None is returned if the first has a `hopeless` score. Nodes
+    outside the spectrum keep their observed parents in `graph`.
     """
     scored: list[tuple[float, Model]] = []
     count, idle = spectrum.count, 0
-    while idle < 2 and 0 < count <= len(fitter.everywhere) // FEWEST_CHILDREN:
-        model = factor_model(fitter, spectrum.factors(count))
+    while idle < 2 and 0 < count <= spectrum.nodes.sum() // FEWEST_CHILDREN:
+        model = factor_model(fitter, spectrum.factors(count), graph, ~spectrum.nodes)
         score = round(fitter.score(model), 2)
         if score > hopeless and not scored:
             break
@@ -64,13 +73,13 @@ def factor_models(fitter: Fitter, spectrum: Spectrum, hopeless: float) -> list[t
     return scored
 
 
-def factor_model(fitter: Fitter, factors: Factors) -> Model:
+def factor_model(fitter: Fitter, factors: Factors, graph: Model, others: np.ndarray) -> Model:
     """From the salient loadings and all links, the best loadings and links for no edges."""
-    sizes = np.abs(factors.loadings) * ~fitter.constraints.exogenous
+    sizes = np.abs(factors.loadings)
     salient = sizes >= np.minimum(SALIENT, sizes.max(axis=1, keepdims=True) / 2)
     kept = salient.sum(axis=1) >= FEWEST_CHILDREN
     loadings = (factors.loadings * salient)[kept].T
-    model = model_of(fitter, loadings, factors.correlations[np.ix_(kept, kept)])
+    model = model_of(fitter, loadings, factors.correlations[np.ix_(kept, kept)], graph, others)
     model = fitter.renewed(model, fitter.approximation(model).effective_rows)
     # With all nodes in one place, none is offered another as its parent.
     model.position[: model.data.visible] = 0
@@ -78,10 +87,17 @@ def factor_model(fitter: Fitter, factors: Factors) -> Model:
     return relinked(fitter, fitter.renewed(model))
 
 
-def model_of(fitter: Fitter, loadings: np.ndarray, correlations: np.ndarray) -> Model:
-    """The model with just these loadings [node, cause] and all links, fitted from their values."""
+def model_of(
+    fitter: Fitter, loadings: np.ndarray, correlations: np.ndarray, graph: Model, others: np.ndarray
+) -> Model:
+    """The model with just these loadings [node, cause] and all links, fitted from their values.
+
+    It has the order of `graph`, and its edges into `others`.
+    """
     (m, count), first = loadings.shape, fitter.observed.visible
     parameters = fitter.empty_parameters(count)
+    parameters.order[:] = graph.order
+    parameters.equations[:m, :first][others] = graph.weights[others, :first]
     parameters.equations[:m, first:] = loadings
     explained = ((loadings @ correlations) * loadings).sum(axis=1)
     parameters.noise[:m] = np.maximum(1 - explained, _LEAST_NOISE)

@@ -151,7 +151,7 @@ class Fitter:
         equations, limits = np.zeros((total, total)), np.zeros((2, m))
         # A weight cannot be 0, which means that there is no edge.
         equations[:m, :m][self.constraints.required] = 1e-6
-        order = self.constraints.ordered(np.arange(m))
+        order = np.arange(m)
         return Parameters(order, equations, np.ones(total), limits[0], limits, np.full(m, -1))
 
     def built(self, parameters: Parameters, rows: float) -> Model:
@@ -216,11 +216,11 @@ class Fitter:
             unsettled, kicks = neighbourhood(model, changed), 0
 
     def turn(self, model: Model, cause: int, effect: int) -> None:
-        """Reverse the edge between two nodes; it is the only one from a node into `effect`."""
+        """Reverse the edge between two nodes; `effect` loses its other observed parents."""
         order = model.order[model.order != effect]
         model.order[:] = np.insert(order, np.argmax(order == cause), effect)
         chosen = model.weights.copy()
-        chosen[effect, model.data.owner == cause], chosen[cause, effect] = 0, 1
+        chosen[effect, : model.data.visible], chosen[cause, effect] = 0, 1
         adopt_graph(model, expected_regressors(model), self.families(model), chosen)
 
     def relearn(self, model: Model, learner: BaseLearner) -> None:

@@ -37,7 +37,10 @@ def with_count(fitter: Fitter, free: Outcome, count: int) -> Outcome:
 
 def _partition(fitter: Fitter, count: int) -> np.ndarray:
     """Each node with the factor on which it loads most, once every factor has its fewest."""
-    sizes = np.abs(Spectrum(fitter).factors(count).loadings) - 9 * fitter.constraints.exogenous
+    sizes = (
+        np.abs(Spectrum(fitter, fitter.everywhere).factors(count).loadings)
+        - 9 * fitter.constraints.exogenous
+    )
     labels = sizes.argmax(axis=0)
     places, nodes = linear_sum_assignment(sizes.repeat(FEWEST_CHILDREN, axis=0), maximize=True)
     labels[nodes] = places // FEWEST_CHILDREN
@@ -51,9 +54,8 @@ def _fitted(fitter: Fitter, free: Model, children: np.ndarray) -> Model:
         nodes = np.flatnonzero(members)
         values, axes = np.linalg.eigh(fitter.observed.gram[np.ix_(nodes, nodes)])
         column[nodes] = axes[:, -1] * np.sqrt(values[-1] / 2) + 1e-6
-    model = model_of(fitter, loadings, np.eye(children.shape[1]))
-    # The edges are sought in the order of the free answer, and with its errors.
-    model.order[:] = free.order
+    model = model_of(fitter, loadings, np.eye(children.shape[1]), free, ~children.any(axis=1))
+    # The errors are those of the free answer.
     model = refitted(fitter, fitter.renewed(model, fitter.approximation(model).effective_rows))
     model = with_error(fitter, model, free.error_limits[0] * fitter.is_noisy(free))
     return at_effective_rows(fitter, searched(fitter, model))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hiddencause.cdhc.model.code import edge_density
-from hiddencause.cdhc.model.posterior import Model, confounders_of
+from hiddencause.cdhc.model.posterior import Model, confounders_of, observed_dag
 from hiddencause.cdhc.search.calibration import (
     at_effective_rows,
     refitted,
@@ -16,6 +16,7 @@ from hiddencause.cdhc.search.factors import Spectrum, factor_models, relinked
 from hiddencause.cdhc.search.fitter import DECISIVE, Fitter
 from hiddencause.cdhc.search.loop import Search
 from hiddencause.cdhc.search.verdict import Alternative, Verdict, judge
+from hiddencause.learners.factors import FEWEST_CHILDREN
 from hiddencause.learners.order_search import least_predictable_first
 
 #: A much longer table is first searched as if it had this many rows. With very many, the
@@ -39,7 +40,9 @@ def shortest_model(fitter: Fitter) -> Outcome:
     if len(fitter.design.curve_owners):
         fitter.curve_rows = fitter.approximation(graph).effective_rows
     base_score, cost = fitter.score(graph), fitter.length(graph) - graph.misfit[0]
-    factors = _factor_starts(fitter, graph, base_score, cost) if fitter.variant.factors else []
+    factors = _factor_starts(fitter, graph, base_score, fitter.everywhere)
+    if not factors and 0.5 < (crowded := _crowded(graph)).mean() < 1:
+        factors = _factor_starts(fitter, graph, base_score, crowded)
     factor_score = fitter.score(factors[0]) if factors else np.inf
 
     verdicts: list[Verdict] = []
@@ -60,6 +63,10 @@ def shortest_model(fitter: Fitter) -> Outcome:
                 shorter = min(model, graph, key=fitter.score) if confounders_of(model) else graph
                 model = _grown(fitter, shorter, alternatives)
             verdicts.append(_concluded(fitter, model, alternatives))
+            best = verdicts[0]
+            if not factors and best.accepted and _is_tangled(best.model):
+                factors = _factor_starts(fitter, best.model, best.score, _crowded(best.model))
+                factor_score = fitter.score(factors[0]) if factors else np.inf
     if factors and all(factor_score < each.score + DECISIVE for each in verdicts):
         verdicts.append(_concluded(fitter, _grown(fitter, factors[0], alternatives), alternatives))
     verdicts.append(Verdict(graph, base_score, {}, []))
@@ -109,14 +116,41 @@ def _with_rounding(fitter: Fitter, graph: Model) -> Model:
     return at_effective_rows(fitter, graph)
 
 
-def _factor_starts(fitter: Fitter, graph: Model, score: float, cost: float) -> list[Model]:
-    """The best factor models with edges allowed, shortest first, if they can rival the graph."""
-    spectrum = Spectrum(fitter)
+def _crowded(model: Model) -> np.ndarray:
+    """A mask of the nodes with a hidden parent, or with three neighbours of the same kind.
+
+    Edges among them may stand in for further causes, in a table whose other columns form a network.
+    """
+    dag, confounded = observed_dag(model), model.weights[:, model.data.visible :].any(axis=1)
+    nodes, ties = np.ones(len(dag), bool), dag | dag.T
+    while (loose := nodes & ~confounded & (ties[nodes].sum(axis=0) < FEWEST_CHILDREN)).any():
+        nodes &= ~loose
+    return nodes
+
+
+def _is_tangled(model: Model) -> bool:
+    """Whether the crowded nodes have a quarter more parents among them than one cause each."""
+    nodes = _crowded(model)
+    among = observed_dag(model)[np.ix_(nodes, nodes)].sum()
+    return among + np.count_nonzero(model.weights[:, model.data.visible :]) > 1.25 * nodes.sum()
+
+
+def _factor_starts(fitter: Fitter, graph: Model, score: float, nodes: np.ndarray) -> list[Model]:
+    """The best factor models of `nodes` with edges allowed, if they can rival `graph`."""
+    if (
+        not fitter.variant.factors
+        or (nodes & ~fitter.constraints.exogenous).sum() <= FEWEST_CHILDREN
+    ):
+        return []
+    spectrum, cost = (
+        Spectrum(fitter, nodes),
+        (fitter.length(graph) - graph.misfit[0]) * nodes.mean(),
+    )
     if not spectrum.count or graph.data.rows * spectrum.misfit(spectrum.count + 1) > cost:
         return []
     models = [
         at_effective_rows(fitter, relinked(fitter, with_error(fitter, refitted(fitter, model))))
-        for own, model in factor_models(fitter, spectrum, hopeless=score + cost)
+        for own, model in factor_models(fitter, spectrum, graph, hopeless=score + cost)
         if own < score + _REACH * cost
     ]
     return sorted(models, key=lambda model: round(fitter.score(model), 2))
