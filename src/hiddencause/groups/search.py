@@ -16,8 +16,10 @@ MOST_COMPONENTS = 10
 FEWEST_ROWS, _SMALLEST_SHARE = 8, 0.02
 #: The pursuit starts from the leading principal axes and from the columns that are most in view.
 _PRINCIPAL_AXES, _MOST_STARTS = 4, 64
-#: So many cuts get a few steps of EM, and the best of them gets more.
-_TRIALS, _TRIAL_STEPS, _STEPS = 5, 8, 40
+#: So many cuts get so many steps of EM, and the best of them gets more.
+_FIRST_TRIALS, _LATER_TRIALS, _STEPS = (3, 2), (5, 8), 40
+#: The share of a group's price that the first split must gain.
+_FIRST_SPLIT = 0.9
 #: Splits in a row that may bring no better grouping; one more once there is any.
 _PATIENCE = 2
 #: Standard errors of the valley that a first cut needs; most tables end there.
@@ -51,8 +53,10 @@ def best_grouping(view: View) -> Candidate | None:
     candidates: list[Candidate] = []
     idle, record = 0, 0.0
     while mixture.size < MOST_COMPONENTS and idle < _PATIENCE + (record > 0):
-        larger = _split(view, mixture, fewest)
-        if larger is None or larger.gain - mixture.gain < price / 2:
+        # A later split may pay only with the next one, but the first must nearly pay by itself.
+        needed = mixture.gain + price / 2 if mixture.size > 1 else _FIRST_SPLIT * price / freedom
+        larger = _split(view, mixture, fewest, needed)
+        if larger is None:
             break
         mixture, idle = larger, idle + 1
         groups = separate_groups(mixture, fewest)
@@ -71,8 +75,9 @@ def best_grouping(view: View) -> Candidate | None:
     return best if best and best.evidence > 0 else None
 
 
-def _split(view: View, mixture: Mixture, fewest: int) -> Mixture | None:
-    """The best mixture with one component cut in two."""
+def _split(view: View, mixture: Mixture, fewest: int, needed: float) -> Mixture | None:
+    """The best mixture with one component cut in two, if it has the `needed` gain."""
+    most, steps = _LATER_TRIALS if mixture.size > 1 else _FIRST_TRIALS
     trials: list[Mixture] = []
     tried: list[tuple[int, np.ndarray]] = []
     for _, component, direction, moved in sorted(_cuts(view, mixture, fewest), key=lambda c: -c[0]):
@@ -82,12 +87,12 @@ def _split(view: View, mixture: Mixture, fewest: int) -> Mixture | None:
         labels = mixture.labels.copy()
         labels[moved] = mixture.size
         start = np.eye(mixture.size + 1)[labels]
-        trials.append(fit_mixture(view.scores, view.covariates, start, _TRIAL_STEPS))
-        if len(trials) == _TRIALS:
+        trials.append(fit_mixture(view.scores, view.covariates, start, steps))
+        if len(trials) == most:
             break
-    if not trials:
+    best = max(trials, key=lambda trial: trial.gain, default=None)
+    if best is None or best.gain < needed:
         return None
-    best = max(trials, key=lambda trial: trial.gain)
     return fit_mixture(view.scores, view.covariates, best.memberships, _STEPS)
 
 
