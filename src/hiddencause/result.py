@@ -125,7 +125,10 @@ class Result:
     def hidden_values(self) -> pd.DataFrame:
         """The estimated value of each confounder, with the table's own rows and index."""
         values = self._analysed.hidden_values() if self._analysed else self.network.hidden_values
-        return self._by_row(values, hidden_names(self.network))
+        table = self._by_row(values, hidden_names(self.network))
+        kinds = zip(table, self.network.confounders, strict=True)
+        labels = [name for name, cause in kinds if cause.kind == "groups"]
+        return table.astype(dict.fromkeys(labels, int if self.used_rows.all() else "Int64"))
 
     @property
     def undecided_values(self) -> pd.DataFrame:

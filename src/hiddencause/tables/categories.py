@@ -23,7 +23,7 @@ _MISSING = "(missing)"
 _SCALES = [
     [words.split("|") for words in scale.split(", ")]
     for scale in (
-        "none, very low, low, medium|mid|moderate|intermediate, high, very high",
+        "none, very low, low, medium|mid|middle|moderate|intermediate, high, very high",
         "none, mild, moderate, severe, very severe",
         "small, medium, large",
         "very poor, poor, fair, good, very good, excellent",

@@ -9,7 +9,7 @@ import pandas as pd
 
 from hiddencause.tables.limits import MIN_ROWS
 from hiddencause.tables.phrases import counted, quoted
-from hiddencause.tables.regressors import centred_within, indicators
+from hiddencause.tables.regressors import centred_within, indicators, orthonormal, standardised
 from hiddencause.tables.row_keys import RowKeys
 from hiddencause.tables.sampling import extremeness
 from hiddencause.tables.serial import serial_terms
@@ -20,6 +20,7 @@ logger = logging.getLogger(__name__)
 _CERTAINTY = 4.0
 #: The correlation of neighbouring rows from which a column is strongly serial.
 _SERIAL = 0.5
+_NOTICED_ROWS = 5000
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +43,7 @@ def independent_rows(
     if subjects is None:
         found = _without_time(variables, keys, np.zeros(len(variables), int), categories)
         if found is None and advise and not keys.times:
-            _notice_serial_rows(variables)
+            _notice_serial_rows(variables.head(_NOTICED_ROWS), categories)
         return [found or whole]
 
     groups, count = variables.groupby(subjects), subjects.max() + 1
@@ -177,9 +178,13 @@ def _split(table: pd.DataFrame, categories: Collection[str]) -> tuple[list[str],
     return amounts, indicators(table.drop(columns=amounts).to_numpy())
 
 
-def _notice_serial_rows(table: pd.DataFrame) -> None:
-    head = table.head(5000)
-    scores = np.nan_to_num(((head - head.mean()) / head.std()).to_numpy())
+def _notice_serial_rows(table: pd.DataFrame, categories: Collection[str]) -> None:
+    amounts, recorded = _split(table, categories)
+    table = table[amounts]
+    scores = np.nan_to_num(((table - table.mean()) / table.std()).to_numpy())
+    # Rows that are only sorted by a category are no series.
+    levels = orthonormal(recorded) if recorded.size else recorded
+    scores = standardised(scores - levels @ (levels.T @ scores))
     neighbours = np.einsum("ij,ij->j", scores[1:], scores[:-1]) / len(scores)
     serial = table.columns[neighbours > max(_SERIAL, _CERTAINTY / np.sqrt(len(scores)))]
     if len(serial) > 1:
