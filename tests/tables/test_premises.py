@@ -73,7 +73,7 @@ def test_a_hypothesis_is_fitted_and_compared(plants, capsys):
         ({"exogenous": "a", "method": "ges"}, "ges cannot honour prior knowledge"),
         ({"causes": 1, "method": "efa"}, "efa cannot honour a hypothesis"),
         ({"outcomes": "site"}, "a cause but not an effect"),
-        ({"causes": 3}, "at least 6 columns"),
+        ({"causes": 3}, "at most 1"),
         ({"causes": -1}, "takes their number"),
         ({"causes": {"h": ["a"]}}, "at least 2 children"),
         ({"causes": {"h": ["a", "x"]}}, "Unknown variable 'x' in the cause 'h'"),

@@ -25,7 +25,8 @@ def with_hidden_groups(search: Search, table: pd.DataFrame, knowledge: Knowledge
     column = pd.Categorical(grouping.labels) if grouping.labels.max() > 1 else 1.0 * grouping.labels
     known = replace(knowledge, exogenous=(*knowledge.exogenous, name))
     network = search(table.assign(**{name: column}), known)
-    children = [edge.target for edge in network.edges if edge.source == name]
+    targets = {edge.target for edge in network.edges if edge.source == name}
+    children = [column for column in table if column in targets]
     further = {
         child for each in network.confounders if name in each.parents for child in each.children
     }

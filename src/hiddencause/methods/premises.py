@@ -9,7 +9,7 @@ import pandas as pd
 
 from hiddencause.errors import InputError
 from hiddencause.knowledge import Knowledge, as_names, matching
-from hiddencause.tables.phrases import counted, quoted
+from hiddencause.tables.phrases import quoted
 
 #: How many hidden causes to fit, or each one's name with its children.
 Causes = int | Mapping[str, Sequence[str]]
@@ -50,12 +50,6 @@ class Premises:
         effects.update(*knowledge.tiers[1:])
         labels = [*categories, *(name for name in two_level if name not in effects)]
         exogenous = tuple(dict.fromkeys([*knowledge.exogenous, *labels]))
-        free = len(variables) - len(exogenous)
-        if isinstance(causes, int) and causes * _FEWEST_CHILDREN > free:
-            raise InputError(
-                f"{counted(causes, 'hidden cause')} need at least {causes * _FEWEST_CHILDREN} "
-                f"columns that can be effects, and the table has {free}."
-            )
         return cls(replace(knowledge, exogenous=exogenous), causes, tuple(categories))
 
     def keywords(self, variables: Collection[str]) -> dict[str, Any]:

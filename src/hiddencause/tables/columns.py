@@ -100,7 +100,7 @@ def read_levels(
             if (determines(theirs.codes, column.codes) and _is_finer(theirs, column))
             or (determines(column.codes, theirs.codes) and _is_finer(column, theirs))
         )
-        if not (with_categories or column.ordered):
+        if not (with_categories or column.is_amount):
             levels.left_out[name] = _NOT_TAKEN
         elif twin := next(twins, None) or restated_column(column.codes, amounts):
             levels.left_out[name] = f"no more than another form of {twin!r}"
