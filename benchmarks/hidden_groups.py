@@ -19,7 +19,16 @@ from hiddencause.methods.registry import find_method
 from hiddencause.metrics.recovery import recovery
 
 NUMBERS = range(1000, 1020)
-WITHOUT_GROUPS = ("sparse", "hubs", "curved", "skewed", "counts", "five-point", "repeated", "varied")
+WITHOUT_GROUPS = (
+    "sparse",
+    "hubs",
+    "curved",
+    "skewed",
+    "counts",
+    "five-point",
+    "repeated",
+    "varied",
+)
 cdhc = partial(fit, find_method("cdhc"), seed=0, params={})
 
 
@@ -42,7 +51,9 @@ def invented() -> None:
         found = sum(find_grouping(table) is not None for table in tables)
         search = sum(seconds(partial(find_grouping, table)) for table in tables[:5])
         whole = sum(seconds(partial(cdhc, table)) for table in tables[:5])
-        print(f"{generator}: groups in {found} of {len(tables)}; adds {search / (whole - search):.0%}")
+        print(
+            f"{generator}: groups in {found} of {len(tables)}; adds {search / (whole - search):.0%}"
+        )
 
 
 def random_walks() -> None:

@@ -6,10 +6,12 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from hiddencause.groups.grouping import FEWEST_CHILDREN, Grouping, find_grouping
+from hiddencause.groups.grouping import Grouping, find_grouping
 from hiddencause.knowledge import Knowledge
 from hiddencause.network import CauseLink, Confounder, Network
 
+#: Covariances need three children to show a cause, but gaps that two share are enough.
+_FEWEST_CHILDREN = 2
 #: A method that takes categorical columns.
 Search = Callable[[pd.DataFrame, Knowledge], Network]
 
@@ -31,7 +33,7 @@ def with_hidden_groups(search: Search, table: pd.DataFrame, knowledge: Knowledge
         child for each in network.confounders if name in each.parents for child in each.children
     }
     # The gaps may all lie in one column, or in one normal cause, which the others merely follow.
-    if not children or len(further.union(children)) < FEWEST_CHILDREN:
+    if not children or len(further.union(children)) < _FEWEST_CHILDREN:
         return search(table, knowledge)
     return _hiding(network, name, _described(grouping, table[children]), grouping.labels)
 

@@ -12,8 +12,8 @@ from hiddencause.tables.copies import original_rows
 from hiddencause.tables.filling import completed
 from hiddencause.tables.sampling import evenly_sampled
 
-#: As for any hidden cause.
-FEWEST_CHILDREN = 3
+#: Continuous columns; with fewer, clumps cannot be told from a curve.
+_FEWEST_COLUMNS = 3
 #: The groups are sought in so many rows at most; the others are then assigned to them.
 _ENOUGH_ROWS = 2000
 
@@ -37,13 +37,13 @@ def find_grouping(table: pd.DataFrame, exogenous: Collection[str] = ()) -> Group
     sample = evenly_sampled(values, np.arange(len(values)), _ENOUGH_ROWS)
     sample = sample[original_rows(values[sample])]
     fine = are_fine(values[sample]) & ~numbers.columns.isin(list(exogenous))
-    if fine.sum() < FEWEST_CHILDREN or len(sample) < 3 * FEWEST_ROWS:
+    if fine.sum() < _FEWEST_COLUMNS or len(sample) < 3 * FEWEST_ROWS:
         return None
     seen = completed(values[sample])
     covariates = recorded_effects(seen[:, ~fine], codes[sample])
     # A small group makes columns skewed too, so the columns as they are come first.
     tails = skews(seen[:, fine])
-    for sides in [0 * tails, tails][: 1 + (np.count_nonzero(tails) >= FEWEST_CHILDREN)]:
+    for sides in [0 * tails, tails][: 1 + (np.count_nonzero(tails) >= _FEWEST_COLUMNS)]:
         if found := best_grouping(view_of(unskewed(seen[:, fine], sides), covariates)):
             break
     else:

@@ -5,6 +5,7 @@ them. Its cause is then a column, and given a curve of that column the groups ex
 """
 
 from itertools import combinations
+from math import comb
 
 import numpy as np
 
@@ -97,4 +98,5 @@ def lumpiness(residuals: np.ndarray) -> float:
     signs = residuals / (np.linalg.norm(residuals, axis=1, keepdims=True) + 1e-12)
     third_moments = signs.T @ (signs[:, :, None] * signs[:, None, :]).reshape(rows, -1)
     ratio = (third_moments**2).sum() / rows * (size + 2) / max(size - 1, 1)
-    return 1 + _LIKELIHOOD_PER_SKEW * max(ratio - 1, 0)
+    by_chance = 2 * np.sqrt(2 / comb(size + 2, 3))
+    return 1 + _LIKELIHOOD_PER_SKEW * max(ratio - 1 - by_chance, 0)
