@@ -8,7 +8,7 @@ import numpy as np
 from hiddencause.groups.mixture import Mixture, fit_mixture
 from hiddencause.groups.pursuit import ALIKE, best_cuts, clumpy_directions, unit
 from hiddencause.groups.rival import gain_beside_curves, lumpiness
-from hiddencause.groups.valleys import has_valley, separate_groups
+from hiddencause.groups.valleys import CLEAR, LIKELY, PROMISING, has_valley, separate_groups
 from hiddencause.groups.view import View
 
 MOST_COMPONENTS = 10
@@ -22,8 +22,6 @@ _FIRST_TRIALS, _LATER_TRIALS, _STEPS = (3, 2), (5, 8), 40
 _FIRST_SPLIT = 0.9
 #: Splits in a row that may bring no better grouping; one more once there is any.
 _PATIENCE = 2
-#: Standard errors of the valley that a first cut needs; most tables end there.
-_PROMISING = 1.5
 
 
 @dataclass(frozen=True)
@@ -48,7 +46,7 @@ def best_grouping(view: View) -> Candidate | None:
     # A group's mean is likely to differ in a few columns, and in the rest only by chance.
     price = size + 2 * np.log(rows)
     # With many columns for each row, any cut can be made to look clean.
-    freedom = 1 - (size + view.covariates.shape[1]) / rows
+    freedom = (1 - (size + view.covariates.shape[1]) / rows) ** 2
     mixture = fit_mixture(view.scores, view.covariates, np.ones((rows, 1)), 1)
     candidates: list[Candidate] = []
     idle, record = 0, 0.0
@@ -59,8 +57,8 @@ def best_grouping(view: View) -> Candidate | None:
         if larger is None:
             break
         mixture, idle = larger, idle + 1
-        groups = separate_groups(mixture, fewest)
-        if not groups.any():
+        groups = separate_groups(mixture, fewest, LIKELY)
+        if not (groups.any() and (candidates or separate_groups(mixture, fewest, CLEAR).any())):
             continue
         memberships = mixture.memberships @ np.eye(groups.max() + 1)[groups]
         gain = freedom * gain_beside_curves(view, memberships)
@@ -122,6 +120,6 @@ def _cuts(
             beyond = along > cut
             if fewest <= beyond.sum() <= len(beyond) - fewest and (
                 mixture.size > 1
-                or has_valley(along, along[~beyond].mean(), along[beyond].mean(), _PROMISING)
+                or has_valley(along, along[~beyond].mean(), along[beyond].mean(), PROMISING)
             ):
                 yield gain, component, way, members[beyond]

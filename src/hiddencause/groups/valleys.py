@@ -6,27 +6,30 @@ import numpy as np
 
 from hiddencause.groups.mixture import Mixture
 
-#: The valley holds at most this share of the rows that the lower of its two peaks holds,
-_DEPTH = 0.55
-#: and the difference is so many standard errors.
-_CERTAINTY = 2.0
+#: Kinds of valley: at most this share of the rows of its lower peak, and so many standard errors
+#: fewer. Evenly spread rows have a shallow valley by chance in some direction, so the first valley
+#: of a table must be clear. A cut that is not fitted yet need only be promising.
+Depths = tuple[tuple[float, float], ...]
+PROMISING: Depths = ((0.55, 1.5),)
+LIKELY: Depths = ((0.55, 2.0),)
+CLEAR: Depths = ((0.55, 3.3), (0.15, 2.0))
 #: Rows in a heavy tail lie far from each other too: so many times farther than is usual.
 _WILD = 3.0
 #: Windows from one centre to the other; each is a third as wide as that distance.
 _STEPS, _WIDTH = 12, 1 / 3
 
 
-def has_valley(along: np.ndarray, low: float, high: float, certainty: float = _CERTAINTY) -> bool:
+def has_valley(along: np.ndarray, low: float, high: float, depths: Depths) -> bool:
     """Between the centres `low` and `high` of a projection."""
     places = np.sort((along - low) / (high - low + 1e-12))
     middles = np.arange(-1, _STEPS + 2) / _STEPS
     counts = places.searchsorted(middles + _WIDTH / 2) - places.searchsorted(middles - _WIDTH / 2)
     peaks = np.minimum(np.maximum.accumulate(counts), np.maximum.accumulate(counts[::-1])[::-1])
-    is_certain = peaks - counts > certainty * np.sqrt(peaks + counts)
-    return bool((is_certain & (counts <= _DEPTH * peaks)).any())
+    certainty = (peaks - counts) / np.sqrt(peaks + counts + 1e-9)
+    return any(((counts <= share * peaks) & (certainty > least)).any() for share, least in depths)
 
 
-def separate_groups(mixture: Mixture, fewest: int) -> np.ndarray:
+def separate_groups(mixture: Mixture, fewest: int, depths: Depths) -> np.ndarray:
     """The group of each component. Those without a valley between them are one group.
 
     One with too few rows, or of wild ones, joins the nearest other and cannot bridge two.
@@ -47,7 +50,7 @@ def separate_groups(mixture: Mixture, fewest: int) -> np.ndarray:
             continue
         axis = means[second] - means[first]
         theirs = np.isin(group[mixture.labels], group[[first, second]])
-        if not has_valley(points[theirs] @ axis, means[first] @ axis, means[second] @ axis):
+        if not has_valley(points[theirs] @ axis, means[first] @ axis, means[second] @ axis, depths):
             group[group == group[second]] = group[first]
     nearest = np.where(sound, distances, np.inf).argmin(axis=1)
     return np.unique(group[nearest], return_inverse=True)[1]
