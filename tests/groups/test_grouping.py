@@ -42,6 +42,7 @@ def test_the_gain_is_the_likelihood_ratio_of_the_mixture():
     [
         {"shares": [0.5, 0.5]},
         {"shares": [0.95, 0.05]},
+        {"shares": [0.95, 0.05], "rows": 1000, "shift": 2.2},
         {"shares": [0.25] * 4},
         {"shares": [0.4, 0.3, 0.3], "rows": 9000},
     ],

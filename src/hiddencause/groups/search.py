@@ -11,7 +11,7 @@ from hiddencause.groups.rival import gain_beside_curves, lumpiness
 from hiddencause.groups.valleys import CLEAR, LIKELY, PROMISING, has_valley, separate_groups
 from hiddencause.groups.view import View
 
-MOST_COMPONENTS = 10
+MOST_COMPONENTS = 8
 #: A group has at least so many rows, and this share of them.
 FEWEST_ROWS, _SMALLEST_SHARE = 8, 0.02
 #: The pursuit starts from the leading principal axes and from the columns that are most in view.

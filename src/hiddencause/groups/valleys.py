@@ -13,6 +13,9 @@ Depths = tuple[tuple[float, float], ...]
 PROMISING: Depths = ((0.55, 1.5),)
 LIKELY: Depths = ((0.55, 2.0),)
 CLEAR: Depths = ((0.55, 3.3), (0.15, 2.0))
+#: A small group's distance and spread, in deviations of its neighbour, and standard errors.
+_SATELLITE_DISTANCE, _SATELLITE_SPREAD, _SATELLITE_CERTAINTY = 4.0, 1.4, 2.0
+_FEWEST_IN_SATELLITE = 10
 #: Rows in a heavy tail lie far from each other too: so many times farther than is usual.
 _WILD = 3.0
 #: Windows from one centre to the other; each is a third as wide as that distance.
@@ -26,7 +29,27 @@ def has_valley(along: np.ndarray, low: float, high: float, depths: Depths) -> bo
     counts = places.searchsorted(middles + _WIDTH / 2) - places.searchsorted(middles - _WIDTH / 2)
     peaks = np.minimum(np.maximum.accumulate(counts), np.maximum.accumulate(counts[::-1])[::-1])
     certainty = (peaks - counts) / np.sqrt(peaks + counts + 1e-9)
-    return any(((counts <= share * peaks) & (certainty > least)).any() for share, least in depths)
+    return _is_satellite(places) or any(
+        ((counts <= share * peaks) & (certainty > least)).any() for share, least in depths
+    )
+
+
+def _is_satellite(places: np.ndarray) -> bool:
+    """Whether a small clump at 0 or 1 is too far and too compact to be the tail of the other.
+
+    The large one's tail nearly fills their valley, which then takes thousands of rows to show.
+    """
+    places = places if np.median(places) < 0.5 else 1 - places
+    cut, rows = 0.6, len(places)
+    small, outer = places[places > cut], places[places < 0]
+    if not (_FEWEST_IN_SATELLITE <= len(small) < rows / 5 and len(outer)):
+        return False
+    spread, beyond = np.sqrt(np.mean(outer**2)), np.maximum(small - 1, 0)
+    peak, valley = (np.sum(np.abs(places - middle) < _WIDTH / 2) for middle in (1, 1 - _WIDTH))
+    # A tail thins out from the valley to the peak, at least by half.
+    is_level = 2 * peak - valley > _SATELLITE_CERTAINTY * np.sqrt(2 * (peak + valley))
+    is_compact = np.sqrt(2 * np.mean(beyond**2)) < _SATELLITE_SPREAD * spread
+    return bool(spread < 1 / _SATELLITE_DISTANCE and is_level and is_compact)
 
 
 def separate_groups(mixture: Mixture, fewest: int, depths: Depths) -> np.ndarray:
