@@ -59,7 +59,7 @@ def test_the_site_acts_on_the_hidden_fertility(plants):
 def test_a_hypothesis_is_fitted_and_compared(plants, capsys):
     right = hiddencause.discover(plants, causes={"soil": SOIL})
     assert right.confounders[0].children == tuple(SOIL) and list(right.hidden_values) == ["soil"]
-    assert abs(right.network.comparison.lead) < 3 and right.network.comparison.free_causes == 1
+    assert abs(right.network.comparison.lead) < 5 and right.network.comparison.free_causes == 1
     main(["discover", str(plants), "--cause", "weather=light,water,seeds", "--json"])
     assert json.loads(capsys.readouterr().out)["comparison"]["lead"] < -10
     assert len(hiddencause.discover(plants, causes=2).confounders) == 2

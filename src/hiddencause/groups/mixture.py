@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 #: EM stops when a step gains fewer nats than this.
-_TOLERANCE = 0.1
+_TOLERANCE = 0.3
 #: Keeps the shared covariance invertible if the components leave a direction no noise.
 _RIDGE = 1e-6
 

@@ -58,6 +58,8 @@ def gain_beside_curves(view: View, memberships: np.ndarray) -> float:
     gain = given[()] - lengths(beside_all, [()], width)[0]
     everyone = range(suspects.shape[1])
     for count in range(1, min(_MOST_CURVES, len(everyone)) + 1):
+        if gain < label_cost:
+            break
         sets = list(combinations(everyone, count))
         steps = [(*rest, new) for rest in combinations(everyone, count - 1) for new in everyone]
         steps = [step for step in steps if step[-1] not in step[:-1]]

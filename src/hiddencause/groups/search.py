@@ -18,6 +18,8 @@ FEWEST_ROWS, _SMALLEST_SHARE = 8, 0.02
 _PRINCIPAL_AXES, _MOST_STARTS = 4, 64
 #: So many cuts get so many steps of EM, and the best of them gets more.
 _FIRST_TRIALS, _LATER_TRIALS, _STEPS = (3, 2), (5, 8), 40
+#: So many of a table's best cuts are examined for a valley; most tables end there.
+_FIRST_CUTS = 6
 #: The share of a group's price that the first split must gain.
 _FIRST_SPLIT = 0.9
 #: Splits in a row that may bring no better grouping; one more once there is any.
@@ -58,12 +60,14 @@ def best_grouping(view: View) -> Candidate | None:
             break
         mixture, idle = larger, idle + 1
         groups = separate_groups(mixture, fewest, LIKELY)
-        if not (groups.any() and (candidates or separate_groups(mixture, fewest, CLEAR).any())):
+        if not groups.any():
             continue
         memberships = mixture.memberships @ np.eye(groups.max() + 1)[groups]
         gain = freedom * gain_beside_curves(view, memberships)
         if gain < 0 and not candidates:
             break
+        if not (candidates or separate_groups(mixture, fewest, CLEAR).any()):
+            continue
         price_of_all, lumps = groups.max() * price, lumpiness(mixture.residuals)
         candidates.append(Candidate(mixture, groups, gain, price_of_all, lumps))
         # Groups that are yet to be split are lumps too, so lumpiness must not end the search.
@@ -114,12 +118,11 @@ def _cuts(
             directions.append(starts[len(principal) :])
         ways = np.vstack(directions)
         projections = ways @ own.T
-        for way, along, gain, cut in zip(
-            ways, projections, *best_cuts(projections, fewest), strict=True
-        ):
-            beyond = along > cut
+        gains, cuts = best_cuts(projections, fewest)
+        for at in np.argsort(-gains)[: None if mixture.size > 1 else _FIRST_CUTS]:
+            along, beyond = projections[at], projections[at] > cuts[at]
             if fewest <= beyond.sum() <= len(beyond) - fewest and (
                 mixture.size > 1
                 or has_valley(along, along[~beyond].mean(), along[beyond].mean(), PROMISING)
             ):
-                yield gain, component, way, members[beyond]
+                yield gains[at], component, ways[at], members[beyond]

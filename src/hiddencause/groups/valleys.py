@@ -35,11 +35,12 @@ def has_valley(along: np.ndarray, low: float, high: float, depths: Depths) -> bo
 
 
 def _is_satellite(places: np.ndarray) -> bool:
-    """Whether a small clump at 0 or 1 is too far and too compact to be the tail of the other.
+    """Whether a small clump is too far and too compact to be the tail of the other.
 
-    The large one's tail nearly fills their valley, which then takes thousands of rows to show.
+    The `places` are sorted, with the clumps at 0 and 1. The large one's tail nearly fills their
+    valley, which then takes thousands of rows to show.
     """
-    places = places if np.median(places) < 0.5 else 1 - places
+    places = places if places[len(places) // 2] < 0.5 else 1 - places
     cut, rows = 0.6, len(places)
     small, outer = places[places > cut], places[places < 0]
     if not (_FEWEST_IN_SATELLITE <= len(small) < rows / 5 and len(outer)):
