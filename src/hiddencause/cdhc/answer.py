@@ -11,6 +11,7 @@ import pandas as pd
 from hiddencause.cdhc.model.directions import with_clear_arrows
 from hiddencause.cdhc.premises import Hypothesis, constraints_of, supposing
 from hiddencause.cdhc.prepare.design import prepare
+from hiddencause.cdhc.progress import Progress
 from hiddencause.cdhc.report.network import network_of
 from hiddencause.cdhc.search.equal_noise import orient_by_equal_noise
 from hiddencause.cdhc.search.fitter import Fitter
@@ -34,6 +35,19 @@ def find_confounders(
         raise InputError(f"threads must be at least 1, not {threads}.")
     if not 0 <= variant.margin < np.inf:
         raise InputError(f"margin must be a number of nats from 0 on, not {variant.margin}.")
+    progress = Progress()
+    return progress.run(partial(_fit, table, seed, variant, threads, knowledge, causes, progress))
+
+
+def _fit(
+    table: pd.DataFrame,
+    seed: int,
+    variant: Variant,
+    threads: int,
+    knowledge: Knowledge | None,
+    causes: Hypothesis | None,
+    progress: Progress,
+) -> Network:
     columns = list(table.columns)
     knowledge = knowledge.resolved(columns) if knowledge else Knowledge()
     values, categorical = _numbers(table)
@@ -44,7 +58,7 @@ def find_confounders(
     constraints = constraints_of(knowledge, names, np.isin(nodes, exogenous))
     with ThreadPoolExecutor(threads) as pool:
         mapper: Callable = partial(_in_turns, pool, threads) if threads > 1 else map
-        fitter = Fitter(design, constraints, variant, seed, mapper)
+        fitter = Fitter(design, constraints, variant, seed, mapper, progress)
         outcome = free = shortest_model(fitter)
         if causes is not None:
             outcome = supposing(fitter, free, causes, names)

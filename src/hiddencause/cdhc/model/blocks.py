@@ -16,6 +16,8 @@ from hiddencause.numerics.compiled import inner_kernel, kernel
 
 #: A growing block is given up once it is this many nats behind its best.
 _SETBACK = 15.0
+#: Nats for saying that the children of a cause are a tight group as well.
+_CROWDED_CAUSE = 3.0
 _TIE = 1e-6
 
 
@@ -172,13 +174,19 @@ def one_more(n: int, k: int) -> float:
 def _saving(graph: _Graph, block: _Block, room: int) -> float:
     """Nats that the block saves, after paying for its name among `room` nodes."""
     m, size = len(block.members), _count(block.members)
-    saving = -_log_choose(graph, room, size)
+    by_nodes, by_causes, caused = 0.0, 0.0, False
     for column, inside in enumerate(block.inside):
         if inside and _uses(graph, block, column):
             others, count = size - (graph.owner[column] >= 0), block.children[column]
-            saving += _log_choose(graph, m, count) - _log_choose(graph, m, count - inside)
+            saving = _log_choose(graph, m, count) - _log_choose(graph, m, count - inside)
             saving -= _log_choose(graph, others, inside)
-    return saving
+            by_nodes += saving if graph.owner[column] >= 0 else 0.0
+            by_causes += saving if graph.owner[column] < 0 else 0.0
+            caused |= graph.owner[column] < 0
+    if caused:
+        # Or a child's own parent would join the cause, just to make its edge cheaper.
+        by_nodes = max(by_nodes - _CROWDED_CAUSE, 0.0)
+    return by_nodes + by_causes - _log_choose(graph, room, size)
 
 
 @inner_kernel

@@ -32,6 +32,7 @@ from hiddencause.cdhc.model.posterior import (
 )
 from hiddencause.cdhc.model.refit import STEPWISE, SWAPPING, neighbourhood, polish
 from hiddencause.cdhc.prepare.design import Design
+from hiddencause.cdhc.progress import Progress
 from hiddencause.cdhc.search.moves import remove_cause
 from hiddencause.cdhc.variant import BaseLearner, Variant
 from hiddencause.learners.equivalence import causal_order
@@ -79,6 +80,7 @@ class Fitter:
         variant: Variant,
         seed: int,
         mapper: Callable[..., Iterable[Any]] = map,
+        progress: Progress | None = None,
     ) -> None:
         m = len(design.ranked)
         #: The table's standardised regressors, and their deviations.
@@ -88,7 +90,7 @@ class Fitter:
         self.everywhere = np.ones(m, bool)
         self._margin = variant.margin + variant.name_children * _FEW_ROWS / design.moments.rows
         self._factorials = log_factorials(m)
-        self._local = threading.local()
+        self._local, self.progress = threading.local(), progress or Progress()
         self.constraints, self.fewest_children = constraints, FEWEST_CHILDREN
         #: Whether curves are ruled out, and how many causes there must be, if that is fixed.
         self.straight = False
@@ -104,6 +106,8 @@ class Fitter:
 
     def families(self, model: Model) -> Families:
         """This thread's working space for models of that size."""
+        # Every step of the search comes by here.
+        self.progress.check()
         families = getattr(self._local, "families", None)
         if families is None or families.savings.shape[1] != len(model.position):
             families = new_families(model.data._replace(rows=self.observed.rows))

@@ -30,6 +30,7 @@ class Search:
         fitter = self.fitter
         # Every step shortens the code, so this limit only bounds the time on tangled tables.
         for step in range(20 + len(self.model.order) // 2):
+            fitter.progress.stage = f"seeking causes, {len(confounders_of(self.model))} so far"
             tries = (self._grown(wave, step) for wave in waves(fitter, self.model))
             better = self._mediated() or next(filter(None, tries), None) or self._settled(step)
             if better is None:

@@ -77,14 +77,14 @@ def rival_as_block(fitter: Fitter, model: Model, rival: Model, children: np.ndar
 
 
 def may_exploit_curves(fitter: Fitter, model: Model, hidden: int) -> bool:
-    """Whether the cause as good as copies a child that follows a curve.
+    """Whether the cause as good as copies a child, in a table with curves.
 
     Skewed noise bends relations against their direction. A copy of a node can pass on its effects,
     while the node itself profits from the curves of those effects.
     """
     m = len(model.order)
     copied = model.noise[:m] < _COPY * model.weights[:, hidden] ** 2
-    return bool(model.weights[copied][:, fitter.design.curves].any())
+    return bool(copied.any() and model.weights[:, fitter.design.curves].any())
 
 
 def straight_lead(fitter: Fitter, model: Model, hidden: int) -> float:

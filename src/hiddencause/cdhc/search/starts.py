@@ -36,6 +36,7 @@ class Outcome(NamedTuple):
 
 
 def shortest_model(fitter: Fitter) -> Outcome:
+    fitter.progress.stage = "learning a graph"
     graph = first_graph(fitter)
     if len(fitter.design.curve_owners):
         fitter.curve_rows = fitter.approximation(graph).effective_rows
@@ -148,6 +149,7 @@ def _factor_starts(fitter: Fitter, graph: Model, score: float, nodes: np.ndarray
     )
     if not spectrum.count or graph.data.rows * spectrum.misfit(spectrum.count + 1) > cost:
         return []
+    fitter.progress.stage = "fitting factors"
     models = [
         at_effective_rows(fitter, relinked(fitter, with_error(fitter, refitted(fitter, model))))
         for own, model in factor_models(fitter, spectrum, graph, hopeless=score + cost)

@@ -20,7 +20,7 @@ from hiddencause.learners.factors import FEWEST_CHILDREN
 
 #: Nats for saying that a group is a dense block, in a table with no edges and in one with an edge
 #: a node. Where nothing else has an edge, a group that one cause explains has just that cause.
-_DENSE_BLOCK = 15.0, 3.0
+_DENSE_BLOCK = 15.0, 4.0
 
 
 class Comparison(NamedTuple):
@@ -61,6 +61,7 @@ def judge(fitter: Fitter, model: Model) -> Verdict:
     earlier: list[Alternative] = []
     comparisons: dict[int, Comparison] = {}
     while True:
+        fitter.progress.stage = f"weighing {len(confounders_of(model))} causes"
         score = fitter.score(model)
         waiting = [hidden for hidden in confounders_of(model) if hidden not in comparisons]
         compare = partial(compare_with_rival, fitter, model, score)
