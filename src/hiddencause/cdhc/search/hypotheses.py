@@ -54,7 +54,7 @@ def _fitted(fitter: Fitter, free: Model, children: np.ndarray) -> Model:
         nodes = np.flatnonzero(members)
         values, axes = np.linalg.eigh(fitter.observed.gram[np.ix_(nodes, nodes)])
         column[nodes] = axes[:, -1] * np.sqrt(values[-1] / 2) + 1e-6
-    model = model_of(fitter, loadings, np.eye(children.shape[1]), free, ~children.any(axis=1))
+    model = model_of(fitter, loadings, np.eye(children.shape[1]), free, children.sum(axis=1) == 0)
     # The errors are those of the free answer.
     model = refitted(fitter, fitter.renewed(model, fitter.approximation(model).effective_rows))
     model = with_error(fitter, model, free.error_limits[0] * fitter.is_noisy(free))

@@ -19,7 +19,7 @@ _BEST_CHILDREN = 2
 #: A child is tried only if the cause gives it more variance than this many times its own noise.
 _LEAST_SHARE = 1.0
 #: A cause as good as copies a child whose noise is less than this share of what it gives it.
-_COPY = 0.15
+_COPY = 0.1
 
 
 def rivals_by_best_children(fitter: Fitter, model: Model, hidden: int) -> list[Model]:

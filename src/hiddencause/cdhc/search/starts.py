@@ -12,6 +12,7 @@ from hiddencause.cdhc.search.calibration import (
     with_best_error,
     with_error,
 )
+from hiddencause.cdhc.search.cancellation import without_cancellation
 from hiddencause.cdhc.search.factors import Spectrum, factor_models, relinked
 from hiddencause.cdhc.search.fitter import DECISIVE, Fitter
 from hiddencause.cdhc.search.loop import Search
@@ -81,6 +82,8 @@ def shortest_model(fitter: Fitter) -> Outcome:
     for model in [*factors, *(each.model for each in verdicts if each.accepted)]:
         if model is not best.model and (behind := fitter.score(model) - best.score) > 0:
             alternatives.append(Alternative(model, list(confounders_of(model)), behind))
+    if fitter.variant.revisit:
+        best = best._replace(model=without_cancellation(fitter, best.model))
     return Outcome(best, min(each.score for each in verdicts if not each.accepted), alternatives)
 
 
