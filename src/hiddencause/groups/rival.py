@@ -18,10 +18,13 @@ _KNOTS = np.array([0.1, 0.25, 0.4, 0.5, 0.6, 0.75, 0.9])
 _CONSIDERED, _SLICES = 40, 12
 #: How many columns may act along curves, and how many of them at once.
 _SUSPECTS, _MOST_CURVES = 7, 4
+_MOST_HELP = 0.5
 #: Lumpiness is measured in the leading dimensions; its cost is their cube.
 _DIMENSIONS = 16
 #: Families inflate a likelihood more than third moments, which grow as the cube of their likeness.
-_LIKELIHOOD_PER_SKEW = 1.5
+_LIKELIHOOD_PER_SKEW = 2.4
+#: Real groups differ in shape, which gives about this much without any families.
+_USUAL_SKEW = 1.3
 
 
 def gain_beside_curves(view: View, memberships: np.ndarray) -> float:
@@ -55,10 +58,12 @@ def gain_beside_curves(view: View, memberships: np.ndarray) -> float:
     # By set of suspects: the least that the groups save on them, and the labels' length given them.
     saved: dict[tuple[int, ...], float] = {(): 0.0}
     given: dict[tuple[int, ...], float] = {(): lengths(beside_none, [()], width)[0]}
-    gain = given[()] - lengths(beside_all, [()], width)[0]
+    gain = given[()] - lengths(beside_all, [()], width)[0] - label_cost
+    # At the least, a curve costs the name of its column and two shapes of two numbers each.
+    curve_price = np.log(view.columns.shape[1]) + 2 * np.log(rows)
     everyone = range(suspects.shape[1])
     for count in range(1, min(_MOST_CURVES, len(everyone)) + 1):
-        if gain < label_cost:
+        if gain < -2 * curve_price:
             break
         sets = list(combinations(everyone, count))
         steps = [(*rest, new) for rest in combinations(everyone, count - 1) for new in everyone]
@@ -68,8 +73,10 @@ def gain_beside_curves(view: View, memberships: np.ndarray) -> float:
             saved[whole] = min(saved.get(whole, np.inf), saved[rest] + given[rest] - straight)
         given.update(zip(sets, lengths(beside_none, sets, width), strict=True))
         for each, least in zip(sets, lengths(beside_all, sets, width), strict=True):
-            gain = min(gain, saved[each] + given[each] - least)
-    return gain - label_cost
+            left = saved[each] + given[each] - least - label_cost
+            # Their price may help groups that survive free curves, but not those that barely do.
+            gain = min(gain, left + min(count * curve_price, _MOST_HELP * left))
+    return gain
 
 
 def _suspects(view: View, shares: np.ndarray) -> np.ndarray:
@@ -101,4 +108,4 @@ def lumpiness(residuals: np.ndarray) -> float:
     third_moments = signs.T @ (signs[:, :, None] * signs[:, None, :]).reshape(rows, -1)
     ratio = (third_moments**2).sum() / rows * (size + 2) / max(size - 1, 1)
     by_chance = 2 * np.sqrt(2 / comb(size + 2, 3))
-    return 1 + _LIKELIHOOD_PER_SKEW * max(ratio - 1 - by_chance, 0)
+    return 1 + _LIKELIHOOD_PER_SKEW * max(ratio - _USUAL_SKEW - by_chance, 0)

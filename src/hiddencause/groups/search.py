@@ -24,6 +24,8 @@ _FIRST_CUTS = 6
 _FIRST_SPLIT = 0.9
 #: Splits in a row that may bring no better grouping; one more once there is any.
 _PATIENCE = 2
+#: The least evidence, in nats.
+_MARGIN = 3.0
 
 
 @dataclass(frozen=True)
@@ -64,17 +66,18 @@ def best_grouping(view: View) -> Candidate | None:
             continue
         memberships = mixture.memberships @ np.eye(groups.max() + 1)[groups]
         gain = freedom * gain_beside_curves(view, memberships)
-        if gain < 0 and not candidates:
+        if gain < -price / 2 and not candidates:
             break
-        if not (candidates or separate_groups(mixture, fewest, CLEAR).any()):
+        if gain < 0 or not (candidates or separate_groups(mixture, fewest, CLEAR).any()):
             continue
         price_of_all, lumps = groups.max() * price, lumpiness(mixture.residuals)
         candidates.append(Candidate(mixture, groups, gain, price_of_all, lumps))
         # Groups that are yet to be split are lumps too, so lumpiness must not end the search.
         if gain - price_of_all > record:
             idle, record = 0, gain - price_of_all
-    best = max(candidates, key=lambda candidate: candidate.evidence, default=None)
-    return best if best and best.evidence > 0 else None
+    # A real group is seldom quite normal, so its halves gain a little. They must gain more.
+    accepted = (each for each in candidates if each.evidence > _MARGIN)
+    return max(accepted, key=lambda each: each.evidence - each.price, default=None)
 
 
 def _split(view: View, mixture: Mixture, fewest: int, needed: float) -> Mixture | None:
