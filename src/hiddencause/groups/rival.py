@@ -63,7 +63,7 @@ def gain_beside_curves(view: View, memberships: np.ndarray) -> float:
     curve_price = np.log(view.columns.shape[1]) + 2 * np.log(rows)
     everyone = range(suspects.shape[1])
     for count in range(1, min(_MOST_CURVES, len(everyone)) + 1):
-        if gain < -2 * curve_price:
+        if gain < -curve_price:
             break
         sets = list(combinations(everyone, count))
         steps = [(*rest, new) for rest in combinations(everyone, count - 1) for new in everyone]

@@ -66,7 +66,8 @@ def best_grouping(view: View) -> Candidate | None:
             continue
         memberships = mixture.memberships @ np.eye(groups.max() + 1)[groups]
         gain = freedom * gain_beside_curves(view, memberships)
-        if gain < -price / 2 and not candidates:
+        # Curves explain the clumps. A near miss may be one cut through three groups.
+        if gain < -3 * _MARGIN and not candidates:
             break
         if gain < 0 or not (candidates or separate_groups(mixture, fewest, CLEAR).any()):
             continue
