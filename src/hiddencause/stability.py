@@ -96,7 +96,7 @@ def tally(network: Network, answers: Sequence[Network]) -> Stability:
         shares(_pair),
         shares(lambda edge: (_pair(edge), edge.kind, edge.kind in DIRECTED_KINDS and edge.source)),
         tuple(_recurrence(each, answers) for each in network.confounders),
-        tuple(_recurrence(each, answers) for each in network.undecided),
+        tuple(_recurrence(each, answers, network.confounders) for each in network.undecided),
     )
 
 
@@ -104,18 +104,25 @@ def _pair(edge: Edge) -> frozenset[str]:
     return frozenset((edge.source, edge.target))
 
 
-def _recurrence(confounder: Confounder, answers: Sequence[Network]) -> Recurrence:
-    """It returns as an answer's most similar confounder, if their Dice overlap exceeds half."""
+def _recurrence(
+    confounder: Confounder, answers: Sequence[Network], accepted: Sequence[Confounder] = ()
+) -> Recurrence:
+    """It returns as an answer's most similar confounder, if their Dice overlap exceeds half.
 
-    def similarity(children: tuple[str, ...]) -> float:
-        shared = set(children).intersection(confounder.children)
-        return 2 * len(shared) / (len(children) + len(confounder.children))
+    One that is at least as like any of the `accepted` is that cause returning, not this one.
+    """
 
-    closest = (
-        max((each.children for each in answer.confounders), key=similarity, default=())
-        for answer in answers
+    def similarity(children: tuple[str, ...], cause: Confounder = confounder) -> float:
+        shared = set(children).intersection(cause.children)
+        return 2 * len(shared) / (len(children) + len(cause.children))
+
+    def is_match(children: tuple[str, ...]) -> bool:
+        return similarity(children) > max([0.5, *(similarity(children, each) for each in accepted)])
+
+    candidates = (
+        [e.children for e in answer.confounders if is_match(e.children)] for answer in answers
     )
-    matches = [children for children in closest if similarity(children) > 0.5]
+    matches = [max(each, key=similarity) for each in candidates if each]
     counts = Counter(dict.fromkeys(confounder.children, 0))
     counts.update(child for children in matches for child in children)
     members = {name: count / len(answers) for name, count in counts.items()}

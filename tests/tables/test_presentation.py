@@ -122,3 +122,10 @@ def test_related_causes_and_the_runner_up_appear_everywhere(awkward):
         assert phrase in str(result)
     assert result.to_networkx().edges["H1", "H2"] == {"kind": "---", "weight": 0.4}
     assert result.to_dot().count("->") == 7 == len(picture(network).axes[0].patches)
+
+
+def test_an_accepted_cause_that_returns_does_not_count_for_a_similar_candidate():
+    cause, candidate = Confounder(tuple("abcd")), Confounder(tuple("bcde"))
+    network = Network(tuple("abcde"), confounders=(cause,), undecided=(candidate,))
+    both = Network(tuple("abcde"), confounders=(cause, candidate))
+    assert tally(network, [network, both]).undecided[0].found == 0.5
