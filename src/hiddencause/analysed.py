@@ -1,7 +1,7 @@
 """The table behind an answer, with the rows, scales and curves on which CDHC works."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -131,11 +131,12 @@ class Analysed:
 
         kept = original_rows(values)
         reasons = np.full(len(values), "a copy", object)
-        hermite = hermite_coefficients(values[evenly_sampled(values, kept, _ENOUGH_ROWS)])
+        some = evenly_sampled(values, kept, _ENOUGH_ROWS)
+        hermite = hermite_coefficients(values[some])
         fine = (hermite[:, 0] == 1) & ~given
         values, worth = complete(values)
         reasons[kept] = "far from the rest"
-        tamer = _Tamer(values[evenly_sampled(values, kept, _ENOUGH_ROWS)], fine, given)
+        tamer = _Tamer(values[some], fine, given)
         kept = kept[tamer.tame_rows(values, kept)]
         reasons[kept] = ""
 
@@ -151,10 +152,9 @@ class Analysed:
             bends = [curve.of(each) for curve, each in zip(curves, scores, strict=True)]
             return np.column_stack([straight, *bends]) if curves else straight
 
-        rows = worth * len(kept) // len(values)
-        blocks = np.array_split(kept, len(kept) // (10 * _ENOUGH_ROWS) + 1)
-        values = np.vstack([finished(values[block]) for block in blocks])
-        means, moments = values.mean(axis=0), replace(Moments.of(values), rows=rows)
+        blocks = np.array_split(kept, len(kept) // (5 * _ENOUGH_ROWS) + 1)
+        means, root = _pooled(finished(values[block]) for block in blocks)
+        moments = Moments(root, worth * len(kept) // len(values))
         if not moments.deviations.all():
             raise InputError("a column is constant in the rows that count")
         as_recorded = given | [e.variable not in self.network.measurement_error for e in columns]
@@ -204,6 +204,15 @@ class _Tamer:
         return values[:, self._fine] - self._known(values) @ self._slopes
 
 
+def _pooled(blocks: Iterable[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """The means and a root of the covariance, so that a long table is never copied whole."""
+    parts = [(len(block), block.mean(axis=0), Moments.of(block).root) for block in blocks]
+    rows = sum(count for count, _, _ in parts)
+    means = np.sum([count / rows * own for count, own, _ in parts], axis=0)
+    stacked = [np.vstack([root, own - means]) * np.sqrt(count / rows) for count, own, root in parts]
+    return means, np.asarray(np.linalg.qr(np.vstack(stacked), mode="r"))
+
+
 def _normal_scores(cells: pd.Series) -> Callable[[np.ndarray], np.ndarray]:
     """A new value gets the score of its place among these; beyond them, that of the last."""
     seen = cells.dropna().to_numpy(float)
@@ -217,6 +226,8 @@ def _regressors(
     scales: dict[str, Callable[[np.ndarray], np.ndarray]],
     table: pd.DataFrame,
 ) -> np.ndarray:
+    if not scales and columns == [Column(name) for name in map(str, table)]:
+        return table.to_numpy(float)
     values = np.full((len(table), len(columns)), np.nan, order="F")
     for at, (name, part, level) in enumerate(columns):
         if part == "value":

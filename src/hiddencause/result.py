@@ -125,10 +125,7 @@ class Result:
     def hidden_values(self) -> pd.DataFrame:
         """The estimated value of each confounder, with the table's own rows and index."""
         values = self._analysed.hidden_values() if self._analysed else self.network.hidden_values
-        table = self._by_row(values, hidden_names(self.network))
-        kinds = zip(table, self.network.confounders, strict=True)
-        labels = [name for name, cause in kinds if cause.kind == "groups"]
-        return table.astype(dict.fromkeys(labels, int if self.used_rows.all() else "Int64"))
+        return self._with_whole_labels(self._by_row(values, hidden_names(self.network)))
 
     @property
     def undecided_values(self) -> pd.DataFrame:
@@ -156,7 +153,7 @@ class Result:
         values = np.full((len(table), len(names)), np.nan)
         if names and used.any():
             values[used] = self._analysed.hidden_values(table[used])
-        return pd.DataFrame(values, table.index, names)
+        return self._with_whole_labels(pd.DataFrame(values, table.index, names))
 
     def to_dict(self) -> dict[str, Any]:
         """A network file's content, with all the numbers of the answer."""
@@ -304,6 +301,11 @@ class Result:
         from hiddencause.output.heat_map import answer_picture
 
         return answer_picture(self._findings.network, self._findings.deviations, **options)
+
+    def _with_whole_labels(self, values: pd.DataFrame) -> pd.DataFrame:
+        kinds = zip(values, self.network.confounders, strict=True)
+        labels = [name for name, cause in kinds if cause.kind == "groups"]
+        return values.astype({name: "Int64" if values[name].hasnans else int for name in labels})
 
     def _by_row(self, estimates: np.ndarray | None, names: list[str]) -> pd.DataFrame:
         values = np.full((len(self.used_rows), len(names)), np.nan)

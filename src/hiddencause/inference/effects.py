@@ -64,7 +64,7 @@ class Effect:
         else:
             text += f"{number(self.estimate)} ({interval})."
         if number(self.ignoring_hidden) != number(self.estimate):
-            text += f" Ignoring hidden causes would give {number(self.ignoring_hidden)}"
+            text += f" Regression that ignores hidden causes gives {number(self.ignoring_hidden)}"
             text += f" in place of {number(self.estimate)}." if self.ambiguous else "."
         return text + (" The path is curved; this is its straight part." if self.curved else "")
 

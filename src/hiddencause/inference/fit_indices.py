@@ -10,6 +10,9 @@ from hiddencause.inference.likelihood import PathModel, Paths, Uncertainty, maxi
 from hiddencause.inference.refit import Refit
 from hiddencause.learners.moments import Moments
 
+#: A graph that imitates broad causes is dense, and beyond so many variables it takes minutes.
+MOST_COMPARED = 150
+
 
 @dataclass(frozen=True)
 class Fit:
@@ -26,7 +29,8 @@ class Fit:
     rows: int
     #: The rows from an exact model that would prove as much, which intervals count.
     effective_rows: float
-    #: The same for the best graph without hidden causes; None if the answer has none.
+    #: The same for the best graph without hidden causes; None if the answer has none, or is too
+    #: large.
     without_hidden_causes: "Fit | None" = None
 
     def to_dict(self) -> dict[str, Any]:
@@ -37,7 +41,7 @@ def fit_of(refit: Refit) -> Fit:
     """`refit` has no curves, which are functions of the columns and no columns themselves."""
     effective_rows = refit.sample.moments.rows / refit.widening**2
     answer = _indices(refit.model, refit.uncertainty, effective_rows)
-    if not refit.causes:
+    if not refit.causes or len(refit.network.variables) > MOST_COMPARED:
         return answer
     recorded = [each.variable not in refit.causes for each in refit.sample.columns]
     paths = refit.model.paths
@@ -55,7 +59,10 @@ def _best_without_causes(moments: Moments, given: np.ndarray, effective_rows: fl
     known, root = moments.root[:, given], moments.root[:, ~given]
     residuals = root - known @ np.linalg.lstsq(known, root)[0]
     arcs = np.zeros((moments.size,) * 2, bool)
-    arcs[np.ix_(~given, ~given)] = order_search(Moments(residuals, round(effective_rows)), 0, 2).T
+    restarts = MOST_COMPARED // (2 * moments.size)
+    arcs[np.ix_(~given, ~given)] = order_search(
+        Moments(residuals, round(effective_rows)), 0, restarts
+    ).T
     arcs[np.ix_(~given, given)] = True
 
     def fitted() -> PathModel:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from hiddencause.inference.fit_indices import MOST_COMPARED
 from hiddencause.inference.numbers import Numbers
 from hiddencause.output.findings import Findings
 from hiddencause.tables.phrases import counted, listed
@@ -62,6 +63,8 @@ def _about_the_refit(numbers: Numbers) -> Iterator[str]:
     grouped = len(refit.hidden) < len(refit.causes)
     if refit.arrows:
         yield f"Intervals and fit take the graph{' and the groups' if grouped else ''} as given."
+    if refit.causes and not numbers.fit.without_hidden_causes:
+        yield f"A graph without hidden causes is fitted only up to {MOST_COMPARED} variables."
     if not refit.model.converged:
         yield "Caution: the estimates have not converged."
     if refit.uncertainty.unidentified:

@@ -21,7 +21,7 @@ _ROWS_SHOWN = 1000
 
 
 def report(findings: Findings, title: str, values: pd.DataFrame, others: pd.DataFrame) -> str:
-    """`values` has the hidden values of the rows, and `others` their columns that took no part."""
+    """`values` has the rows' hidden values, and `others` their left-out and categorical columns."""
     network, numbers = findings.network, findings.numbers
     tables = {
         "Loadings": findings.loadings,
