@@ -29,7 +29,7 @@ def test_an_effect_is_the_sum_over_paths_and_the_naive_one_is_least_squares(give
     assert effect.estimate == pytest.approx(direct + first * second)
     assert effect.low < 0.7 < effect.high < effect.ignoring_hidden and not effect.ambiguous
     assert effect.ignoring_hidden == pytest.approx(np.polyfit(table.x, table.y, 1)[0])
-    assert "Ignoring hidden causes" in str(effect)
+    assert "ignores hidden causes" in str(effect)
 
 
 def test_a_single_path_has_the_interval_of_its_edge(given):
