@@ -20,6 +20,7 @@ RAGGED = "\n".join(" ".join(map(str, row[: at + 1])) for at, row in enumerate(MA
 SPELLINGS = {
     "square": MATRIX.to_csv(),
     "unlabelled": MATRIX.to_csv(index=False),
+    "reordered": MATRIX.iloc[:, ::-1].assign(note="ok").to_csv(),
     "lower": MATRIX.where(LOWER).to_csv(),
     "upper": MATRIX.where(LOWER.T).to_csv(sep="\t"),
     "decimal comma": MATRIX.to_csv(sep=";", decimal=","),
@@ -46,6 +47,12 @@ def test_a_matrix_longer_than_the_head_of_a_file_is_read_whole(tmp_path):
     pd.DataFrame(np.eye(230) + 0.5).add_prefix("v").to_csv(tmp_path / "m.csv", index=False)
     with pytest.raises(IsMatrix, match="covariance matrix of 230"):
         read_table(tmp_path / "m.csv")
+
+
+def test_a_damaged_matrix_is_not_taken_as_samples():
+    for damaged in (MATRIX.mask(MATRIX == 0.42), MATRIX.iloc[:, :-1], MATRIX.assign(q2=0.3)):
+        with pytest.raises(InputError, match="named like the columns"):
+            read_table(damaged)
 
 
 def test_a_square_table_of_samples_is_no_matrix():

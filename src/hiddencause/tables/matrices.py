@@ -74,6 +74,22 @@ def refuse_matrix_frame(table: pd.DataFrame) -> None:
         refuse_matrix(table.to_numpy(object), names=names)
 
 
+def refuse_labelled_matrix(table: pd.DataFrame) -> None:
+    """Rows that are named like the columns are no samples, even if the matrix is damaged."""
+    if len(table) > MAX_COLUMNS or table.index.dtype.kind != "O" or not table.index.is_unique:
+        return
+    names = [label for label in table.index if label in table]
+    if len(names) < max(3, 0.8 * len(table)):
+        return
+    if len(names) == len(table):
+        refuse_matrix_frame(table[names])
+    raise InputError(
+        "The rows are named like the columns, as in a covariance or correlation matrix, but the "
+        "numbers are not one: it is symmetric or triangular, with its diagonal and without gaps. "
+        "If each row is a sample, say so with --no-transpose (transpose=False in Python)."
+    )
+
+
 def _filled(line: Row) -> list[Any]:
     return [cell for cell in line if not is_gap(cell)]
 

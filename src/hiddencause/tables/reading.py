@@ -19,7 +19,7 @@ from hiddencause.tables.frames import as_frame, plain
 from hiddencause.tables.labels import as_dates, label_columns
 from hiddencause.tables.layout import HEAD_ROWS
 from hiddencause.tables.limits import check_shape
-from hiddencause.tables.matrices import refuse_matrix_frame
+from hiddencause.tables.matrices import refuse_labelled_matrix, refuse_matrix_frame
 from hiddencause.tables.options import Options, ReadingOptions, checked
 from hiddencause.tables.phrases import quoted
 from hiddencause.tables.shapes import refuse_long_format, refuse_variables_in_rows
@@ -63,6 +63,8 @@ def read_with_origin(
 ) -> tuple[pd.DataFrame, Origin]:
     """As `read_table`. The caller will not use the `ignored` columns, so they cause no refusal."""
     table, origin, decimal = _samples(source, options)
+    if options.transpose is None:
+        refuse_labelled_matrix(table)
     if options.transpose:
         table = _transposed(table, decimal)
         origin = Origin(np.ones(len(table), bool))
