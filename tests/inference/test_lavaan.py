@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -165,6 +166,23 @@ def test_the_script_of_a_learned_graph_gives_our_numbers(generator):
     table = simulate(generator, 1, variables=20).table
     result = discover(table.rename(columns={"X1": "it's; \\ #", "X2": "if", "X3": "3 ~ x"}))
     assert_agreement(result, ask_lavaan(result, from_rows=False))
+
+
+@pytest.mark.slow
+@needs_r
+def test_the_script_survives_columns_of_very_different_scales():
+    plain = _measured_with_error()
+    table = plain.observations.variables
+    edges = tuple(Edge(edge.source, edge.target) for edge in plain.network.edges)
+    causes = tuple(Confounder(cause.children) for cause in plain.network.confounders)
+    network = replace(plain.network, edges=edges, confounders=causes)
+    result = given(table * np.logspace(-3, 5, table.shape[1]), network)
+    answer = ask_lavaan(result, from_rows=False)
+    assert answer["fit"]["cfi"] == pytest.approx(result.fit.cfi, abs=1e-5)
+    estimate, error, _ = answer["slopes"][" ".join(result.edges.iloc[0, :2])]
+    assert estimate / error == pytest.approx(
+        result.edges.weight[0] / result.edges.standard_error[0], 1e-3
+    )
 
 
 if __name__ == "__main__":

@@ -45,7 +45,7 @@ def footnotes(findings: Findings, standardised: bool = False) -> Iterator[str]:
         shares = dict.fromkeys(f"{end(errors.values()):.0%}" for end in (min, max))
         columns = listed(errors) if len(errors) <= 4 else counted(len(errors), "column")
         yield (
-            f"Slopes are corrected for rounding or measurement error in {columns} "
+            f"The numbers are corrected for rounding or measurement error in {columns} "
             f"({' to '.join(shares)} of the variance)."
         )
     for reason, labels in findings.left_out.groupby(findings.left_out.to_numpy()):
@@ -54,7 +54,7 @@ def footnotes(findings: Findings, standardised: bool = False) -> Iterator[str]:
     if findings.stability:
         resamples = counted(findings.stability.resamples, "resample")
         yield f"Stability is a share of {resamples}."
-    if network.confounders and network.confidence is not None:
+    if network.confounders and network.confidence:
         yield f"Confidence: {network.confidence:.2g} of the code length is saved."
 
 

@@ -17,29 +17,53 @@ _RESERVED = re.compile(
 )
 #: Even in a comment, these could end the R string or start a new statement.
 _UNSAFE = re.compile(r"""[^ -~]|[;"'\\]""")
+#: With standard deviations further apart than this factor, lavaan loses its standard errors.
+_WIDEST_SCALES = 300
 
 
-def lavaan_model(numbers: Numbers) -> str:
-    """For `sem` or `cfa` with their default options, which is why some zeros are spelt out."""
-    note = ["# Curved edges are straight here, so the estimates differ somewhat from ours."]
-    lines = _Syntax(numbers.straight).lines()
-    return "\n".join([*(note if numbers.refit.curved else []), *lines]) + "\n"
+def lavaan_model(numbers: Numbers, divisors: np.ndarray | None = None) -> str:
+    """For `sem` or `cfa` with their default options, which is why some zeros are spelt out.
+
+    `divisors` are those of the columns that lavaan will be given, if they are rescaled.
+    """
+    notes, refit = [], numbers.straight
+    if numbers.refit.curved:
+        notes.append(
+            "# Curved edges are straight here, so the estimates differ somewhat from ours."
+        )
+    if divisors is None:
+        divisors = np.ones(refit.columns)
+        if (_divisors(refit) != 1).any():
+            notes.append(
+                "# These columns differ too much in scale for lavaan. The .R file rescales."
+            )
+    return "\n".join([*notes, *_Syntax(refit, divisors).lines()]) + "\n"
 
 
 def lavaan_script(numbers: Numbers) -> str:
     """An R script that needs no data file, and gives our estimates, errors and fit indices."""
-    refit = numbers.straight
-    names = ", ".join(f'"{name}"' for name in _Syntax(refit).names[: refit.columns])
-    rows = (", ".join(map(repr, row)) for row in refit.sample.moments.covariance.tolist())
+    refit, divisors = numbers.straight, _divisors(numbers.straight)
+    names = ", ".join(f'"{name}"' for name in _Syntax(refit, divisors).names[: refit.columns])
+    covariance = refit.sample.moments.covariance / np.outer(divisors, divisors)
+    rows = (", ".join(map(repr, row)) for row in covariance.tolist())
+    model = lavaan_model(numbers, divisors)
     cells = ",\n".join(f"  {row}" for row in rows)
     return (
-        f"library(lavaan)\n\nmodel <- '\n{lavaan_model(numbers)}'\n\ncolumns <- c({names})\n"
+        f"library(lavaan)\n\nmodel <- '\n{model}'\n\ncolumns <- c({names})\n"
         f"covariance <- matrix(c(\n{cells}\n), length(columns), "
         "dimnames = list(columns, columns))\n\n"
         f"fit <- sem(model, sample.cov = covariance, sample.nobs = {refit.sample.moments.rows}, "
         "sample.cov.rescale = FALSE)\n"
         "print(summary(fit, fit.measures = TRUE, standardized = TRUE, rsquare = TRUE))\n"
     )
+
+
+def _divisors(refit: Refit) -> np.ndarray:
+    """Powers of ten that bring the columns' scales together, if they lie too far apart."""
+    deviations = refit.sample.moments.deviations
+    if deviations.max() < _WIDEST_SCALES * deviations.min():
+        return np.ones(len(deviations))
+    return 10 ** np.trunc(np.log10(deviations))
 
 
 def r_names(names: Iterable[str]) -> list[str]:
@@ -60,8 +84,9 @@ def r_names(names: Iterable[str]) -> list[str]:
 
 
 class _Syntax:
-    def __init__(self, refit: Refit) -> None:
-        self.refit, paths = refit, refit.model.paths
+    def __init__(self, refit: Refit, divisors: np.ndarray) -> None:
+        self.refit, self.divisors, paths = refit, divisors, refit.model.paths
+        self.units = refit.units[: refit.columns] / divisors
         self.hidden = list(range(refit.columns, len(paths.arcs)))
         self.noisy = np.flatnonzero(paths.error).tolist()
         self.originals = [*(each.name for each in refit.sample.columns), *refit.hidden]
@@ -82,7 +107,7 @@ class _Syntax:
         refit, nodes, arcs, paths = self.refit, self.nodes, self.arcs, self.refit.model.paths
         yield from self._comments()
         for node in self.noisy:
-            variance = paths.error[node] * refit.units[node] ** 2
+            variance = paths.error[node] * self.units[node] ** 2
             yield f"{nodes[node]} =~ 1*{self.names[node]}"
             yield f"{self.names[node]} ~~ {_fixed(variance)}*{self.names[node]}"
         for cause in self.hidden:
@@ -106,6 +131,9 @@ class _Syntax:
         for original, name in spelt.items():
             if name != original:
                 yield f"# {name} is the column {_UNSAFE.sub('?', original)}"
+        for name, divisor in zip(self.names, self.divisors, strict=False):
+            if divisor != 1:
+                yield f"# {name} is divided by {divisor:g}."
         if ranked := [spelt[name] for name in network.transforms]:
             yield f"# Fitted as normal scores: {listed(ranked, len(ranked))}."
         if loose := [edge for edge in network.edges if edge.kind == "---"]:
@@ -131,7 +159,7 @@ class _Syntax:
                 (first, second), key=lambda at: (at in self.hidden, ancestors[at])
             )
             if second not in self.hidden:
-                units = self.refit.units[first] * self.refit.units[second]
+                units = self.units[first] * self.units[second]
                 return f"({_fixed(model.covariance[first, second] * units)})"
             if first == second or not arcs[second].any():
                 return str(int(first == second))
