@@ -13,7 +13,7 @@ from hiddencause.metrics.decision_rate import at_fractions
 from hiddencause.suite.figures import parts, references, theme
 from hiddencause.suite.figures.grouping import Setting, joined
 
-KEY = "* best case: no confidence, so sorted by the metric itself.  ↓ lower is better."
+KEY = "* best case: no confidence, so sorted by the metric itself."
 EXPLANATION = (
     "Each method's data sets are sorted by falling confidence; a curve shows the mean over the "
     "first part of them, with a band of one standard error from two data sets on. "
@@ -59,7 +59,7 @@ def curve_rows(
                 method = curve["method"].iloc[0]
                 _draw_curve(ax, curve, styles[method], list(styles).index(method))
             references.draw_levels(ax, own_levels, metric)
-            ax.set(xlim=(0, 1.03), xticks=[0, 0.5, 1], xlabel="Most confident")
+            ax.set(xlim=(0, 1.03), xticks=[0, 0.5, 1], xlabel="Most confident tables")
             ax.xaxis.set_major_formatter(PercentFormatter(1))
             parts.metric_axis(ax, metric)
     return figure

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from hiddencause.suite.figures import parts, references, theme
 from hiddencause.suite.figures.grouping import Setting
 
-KEY = "Bars: ± 1 standard error.  ↓ lower is better."
+KEY = "Bars: ± 1 standard error."
 
 
 def height(setting: Setting) -> float:

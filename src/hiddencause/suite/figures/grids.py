@@ -47,13 +47,16 @@ def grids(
     )
     beside = int(np.clip((theme.room() - labels) // (_CELL * len(methods) + 0.1), 1, len(metrics)))
     rows = -(-len(metrics) // beside)
-    heading = 0.3 + parts.LETTER * max(map(len, methods))
+    longest = parts.LETTER * max(map(len, methods))
+    is_upright = longest + 0.35 > (theme.room() - labels) / beside / len(methods)
+    heading = 0.3 + (longest if is_upright else parts.LINE)
     figure = theme.blank(rows * (_LINE * len(lines) + heading) + 0.4)
     axes = figure.subplots(rows, beside, squeeze=False)
     for ax in axes.flat[len(metrics) :]:
         ax.set_axis_off()
     for ax, metric in zip(axes.flat, metrics, strict=False):
         _draw_grid(ax, lines, metric, methods)
+        ax.tick_params(axis="x", labelrotation=90 if is_upright else 0)
         title = (_TITLES | dict(titles or {})).get(metric, LABELS.get(metric, metric))
         ax.set_title(title, fontweight="bold", pad=4)
     for ax in axes[:, 0]:
@@ -99,7 +102,7 @@ def _draw_grid(ax: Axes, lines: Sequence[Line], metric: str, methods: Sequence[s
         theme.literal(name) + (f" ({count:,}✕)" if count else "")
         for name, count in failures.items()
     ]
-    ax.set_xticks(range(len(methods)), names, rotation=90)
+    ax.set_xticks(range(len(methods)), names)
     ax.tick_params(length=0, labeltop=True, labelbottom=False)
     for tick, method in zip(ax.get_xticklabels(), methods, strict=True):
         if method == theme.look().method_under_test:
