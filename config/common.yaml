@@ -59,6 +59,7 @@ studies:
     datasets: [real_tables, gene_networks, reged, varied, main, unconfounded, untidy,
                untidy_unconfounded]
     methods: [cdhc, cdhc-paper, gfci, gfci-strict, boss-fci, lrps-ges, efa, factor-ges, one-cause]
+    shown_methods: [cdhc, gfci, gfci-strict, boss-fci, lrps-ges, efa, factor-ges, one-cause]
   example:
     datasets: [example]
     methods: [cdhc, cdhc-paper, cdhc-ges, cdhc-ggsl, cdhc-notears, cdhc-advi,

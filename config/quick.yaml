@@ -22,10 +22,10 @@ datasets:
   varied: {count: 10}
   tradeoff: {count: 10, generator: [five-point]}
   gene_networks: {count: 7}
-  small: {count: 3}
-  small_unconfounded: {count: 3}
+  small: {count: 5, children: 5}
+  small_unconfounded: {count: 5}
   example: {count: 10, fewer: {cdhc-advi: 1}}
-  many_confounders: {count: 2, generator: [dense]}
+  many_confounders: {count: 2, generator: [dense], confounders: [1, 2, 3]}
   set_size: {count: 3}
   more_variables: {count: 2, variables: [20, 50, 100]}
   more_rows: {count: 2, rows: [100, 10000]}
@@ -36,7 +36,7 @@ datasets:
 studies:
   summary: {usual_methods: &few [cdhc, gfci, efa, one-cause]}
   example: {usual_methods: [cdhc, cdhc-paper, ges, ggsl, notears, gfci, dcd]}
-  decision_rates: {usual_methods: [cdhc, gfci, dcd, 3off2, efa, notears, ges, ggsl]}
+  decision_rates: {usual_methods: [cdhc, gfci, dcd, 3off2, notears, ges, ggsl]}
   significance: {usual_methods: [cdhc, gfci, 3off2, efa, ges]}
   many_confounders: {usual_methods: [cdhc, gfci, 3off2]}
   base_learners: {usual_methods: [cdhc, ges, ggsl, notears]}
@@ -56,7 +56,7 @@ studies:
   scaling: {usual_methods: [cdhc, gfci]}
 
 noisy_or:
-  accuracy: {models: 20, variables: 6, rows: [100, 1000, 10000, 100000]}
+  accuracy: {models: 8, variables: 6, rows: [100, 1000, 10000, 100000]}
   scaling: {models: 5, variables: [10, 20, 50, 100]}
-  robustness: {models: 10, confounding: &quarters [0, 0.25, 0.5, 0.75, 1], interaction: *quarters}
-  designs: {models: 20, variables: 6, rows: [1000, 10000, 100000]}
+  robustness: {models: 5, confounding: &quarters [0, 0.25, 0.5, 0.75, 1], interaction: *quarters}
+  designs: {models: 8, variables: 6, rows: [1000, 10000, 100000]}

@@ -1,5 +1,7 @@
 """What every job of the workflow shares: whole outputs or none, a log, and short errors."""
 
+import atexit
+import gc
 import logging
 import os
 import shutil
@@ -34,6 +36,8 @@ def use_one_thread() -> None:
 def job(outputs: Iterable[str], log: str) -> Iterator[list[Path]]:
     """Gives a draft for each output. All messages go to `log`, warnings to the terminal too."""
     use_one_thread()
+    # Python would end by searching all of pandas for garbage, a third of a second in each job.
+    atexit.register(gc.freeze)
     # A log that cannot be written must not bury the one line that says why.
     logging.raiseExceptions = False
     terminal = logging.StreamHandler()

@@ -43,7 +43,7 @@ def dot_rows(
         methods = label_lines(axes, setting.scores, order)
         for ax, metric in zip(axes, metrics, strict=True):
             draw_dots(ax, summary[summary["metric"] == metric], methods, order)
-            if levels:
+            if levels and (summary["metric"] == metric).any():
                 references.draw_levels(ax, levels[at], metric, along="x")
             parts.metric_axis(ax, metric, along="x")
     return figure

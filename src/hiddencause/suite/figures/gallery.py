@@ -13,7 +13,7 @@ from hiddencause.output.drawing import draw
 from hiddencause.suite.figures import parts, theme
 
 KEY = (
-    "Filled circle: hidden cause.  Dashed circle: undecided candidate.  "
+    "Filled circle: hidden cause.  Dashed circle: undecided candidate.\n"
     "Dashed edge: confounded pair.  Dotted edge: possibly confounded."
 )
 #: Inches for a panel's title and remark.

@@ -18,7 +18,7 @@ KEY = "Blank: not run.  ✕: failed runs."
 #: In place of a metric: a grid of whichever each line has.
 ANY = ""
 #: In inches: a line, and the narrowest column that holds its number.
-_LINE, _CELL = 0.165, 0.205
+_LINE, _CELL = 0.165, 0.19
 _COLOURS = {"false_alarm": "Reds", "false_alarm_3": "Reds", "seconds": "Greys"}
 _TITLES = {
     "false_alarm": "False alarms, %",
@@ -41,16 +41,17 @@ def grids(
     methods: Sequence[str],
     titles: Mapping[str, str] | None = None,
 ) -> Figure:
-    """A grid for each metric, side by side, or one below the other if they would not fit."""
+    """A grid for each metric, as far as the page has room; the study's table has them all."""
     labels = 0.15 + parts.LETTER * max(
         len(each.label) for each in lines if each.summary is not None
     )
-    beside = int(np.clip((theme.room() - labels) // (_CELL * len(methods) + 0.1), 1, len(metrics)))
-    rows = -(-len(metrics) // beside)
+    beside = int(np.clip((theme.room() - labels) // (_CELL * len(methods) + 0.07), 1, len(metrics)))
     longest = parts.LETTER * max(map(len, methods))
     is_upright = longest + 0.35 > (theme.room() - labels) / beside / len(methods)
     heading = 0.3 + (longest if is_upright else parts.LINE)
-    figure = theme.blank(rows * (_LINE * len(lines) + heading) + 0.4)
+    height = _LINE * len(lines) + heading
+    rows = int(np.clip((theme.PAGE_HEIGHT - 0.4) // height, 1, -(-len(metrics) // beside)))
+    figure = theme.blank(rows * height + 0.4)
     axes = figure.subplots(rows, beside, squeeze=False)
     for ax in axes.flat[len(metrics) :]:
         ax.set_axis_off()

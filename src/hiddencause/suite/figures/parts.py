@@ -72,7 +72,9 @@ def fitting_page(heights: Sequence[float], margin: float = 0.5) -> int:
 def metric_axis(ax: Axes, metric: str, along: str = "y") -> None:
     """Label and scale the axis that shows `metric`; call it after plotting."""
     axis, largest = getattr(ax, f"{along}axis"), getattr(ax.dataLim, f"{along}1")
-    axis.set_label_text(LABELS[metric] + (" (lower is better)" if metric in LOWER_IS_BETTER else ""))
+    axis.set_label_text(
+        LABELS[metric] + (" (lower is better)" if metric in LOWER_IS_BETTER else "")
+    )
     if metric.startswith(("f1", "false_alarm")):
         limits = (-0.04, 1.04)
         axis.set_ticks([0, 0.5, 1] if along == "x" else [0, 0.25, 0.5, 0.75, 1])

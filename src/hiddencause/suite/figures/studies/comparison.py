@@ -10,6 +10,7 @@ from hiddencause.metrics.signed_rank import ROPE
 from hiddencause.suite.figures import agreement, dots, grids, parts, references, sweeps, tables
 from hiddencause.suite.figures.contract import Rendered, Runs
 from hiddencause.suite.figures.grouping import joined, short_names, split
+from hiddencause.suite.figures.kinds import kinds
 from hiddencause.suite.figures.theme import in_order, themed
 
 _METRICS = (*parts.MAIN_METRICS, "seconds", "precision_conf", "recall_conf")
@@ -55,15 +56,11 @@ def _along_sweeps(runs: Runs, swept: list[str]) -> tuple[Figure, pd.DataFrame, s
 
 def _by_setting(runs: Runs) -> tuple[Figure, pd.DataFrame, str, str]:
     """Dots if they fit the page, and otherwise a grid."""
-    settings, methods = split(runs.shown, swept=runs.swept), in_order(runs.shown["method"])
-    has_null = runs.shown["false_alarm"].notna().any()
+    found, methods = kinds(runs.shown), in_order(runs.shown["method"])
+    has_null = any(len(kind.null) for kind in found)
     metrics = [{"shd": "false_alarm"}.get(name, name) if has_null else name for name in _DRAWN]
-    summaries = []
-    for setting in settings:
-        # Without a confounder, F1 confounded only repeats the false alarms.
-        idle = "false_alarm" if setting.scores["confounders"].any() else "f1_conf"
-        idle = idle if setting.scores["false_alarm"].notna().nunique() == 1 else ""
-        summaries.append(summarise(setting.scores, [name for name in metrics if name != idle]))
+    settings = [kind.setting for kind in found]
+    summaries = [kind.summary(metrics) for kind in found]
     if len(dots.fitting_page(settings)) < len(settings):
         lines = list(map(grids.Line, short_names(settings), summaries))
         drawn = grids.grids(lines, [name for name in metrics if name != "shd"], methods)

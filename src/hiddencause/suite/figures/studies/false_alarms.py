@@ -21,9 +21,9 @@ def figure(runs: Runs) -> Rendered:
     drawn = grids.grids(lines, _METRICS, theme.in_order(scores["method"]))
     counts = parts.span(scores.groupby(["setting", "method"]).size())
     caption = (
-        "The share of tables without any confounder on which a method reports one. On the left a "
-        "single <-> edge counts, and on the right only three or more joined variables do; an "
-        "undecided candidate or a circle mark never does. Only finished runs enter the share. "
+        "The share of tables without any confounder on which a method reports one. In the first "
+        "grid a single <-> edge counts, and in the second only three or more joined variables; "
+        "an undecided candidate or a circle mark never does. Only finished runs enter the share. "
         "These are the methods' default settings, and tradeoff shows stricter ones."
     )
     numbers = [setting.labelled(summarise(setting.scores, _METRICS)) for setting in settings]

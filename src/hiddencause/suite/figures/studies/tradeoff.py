@@ -6,10 +6,11 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from hiddencause.errors import InputError
-from hiddencause.metrics.aggregation import summarise, with_alarms
+from hiddencause.metrics.aggregation import summarise
 from hiddencause.suite.figures import parts, references, tables, theme
 from hiddencause.suite.figures.contract import Rendered, Runs, family
-from hiddencause.suite.figures.grouping import Setting, joined, short_names, split
+from hiddencause.suite.figures.grouping import Setting, joined, short_names
+from hiddencause.suite.figures.kinds import kinds
 
 _ALARMS = {
     "false_alarm": "Any confounder or <-> edge",
@@ -22,7 +23,7 @@ _KEY = "Large markers: default settings.  Bars: ± 1 standard error.  Top left i
 
 @theme.themed
 def figure(runs: Runs) -> Rendered:
-    settings, shown = _paired(runs.scores, runs), _paired(runs.shown, runs)[:_MOST_COLUMNS]
+    settings, shown = _paired(runs.scores), _paired(runs.shown)[:_MOST_COLUMNS]
     if not shown:
         raise InputError("This figure needs tables with and without a confounder.")
     scores = joined(shown)
@@ -49,22 +50,20 @@ def figure(runs: Runs) -> Rendered:
     caption = (
         "What each method finds against what it invents, as its threshold varies: F1 confounded on "
         "tables with a confounder, and the share of the same generator's tables without one on "
-        "which it raises an alarm. Below, a lone <-> edge is no alarm. The table names each "
+        "which it raises an alarm. Below, a lone <-> edge is no alarm. A curve joins its points in the "
+        "order of their alarms, and the table names each "
         f"point's settings. {references.EXPLANATION} The latter always raises an alarm."
     )
     numbers = [setting.labelled(_summary(setting.scores)) for setting in settings]
     return parts.finish(drawn, numbers, caption, runs, _KEY, _table(settings), scores)
 
 
-def _paired(scores: pd.DataFrame, runs: Runs) -> list[Setting]:
+def _paired(scores: pd.DataFrame) -> list[Setting]:
     """Each setting that has a confounder, joined by the null tables of its generator and size."""
-    scores = with_alarms(scores)
-    alike = split(scores, pooled=["confounders", "children"], swept=runs.swept)
     return [
-        replace(setting, scores=pd.concat([setting.scores, null]))
-        for each in alike
-        if 0 < len(null := each.scores.query("confounders == 0")) < len(each.scores)
-        for setting in split(each.scores.drop(null.index), swept=runs.swept)
+        replace(kind.setting, scores=pd.concat([kind.setting.scores, kind.null]))
+        for kind in kinds(scores)
+        if kind.measure == "f1_conf" and len(kind.null)
     ]
 
 
