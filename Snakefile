@@ -28,6 +28,7 @@ include: "workflow/rules/report.smk"
 
 onstart:
     lock_results(wiring)
+    drop_rate_limit(workflow)
 
 
 onsuccess:

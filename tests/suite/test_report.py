@@ -89,7 +89,7 @@ def test_the_report_in_a_browser(browser, reported, tmp_path, width):
     assert texts(first, "tbody th") == list(board.index)
     assert texts(first, "[aria-sort]") == ["F1 confounded"]
     assert texts(first, "td.bad") == ["2"]
-    assert texts(first, ".absent") == ["Absent: 3off2 (in no study of these data)."]
+    assert texts(first, ".absent") == ["Absent: 3off2 (not chosen for these data)."]
     buttons = first.find_elements("css selector", "button")
     shd = next(button for button in buttons if button.get_property("textContent") == "SHD")
     for reverse in (False, True):

@@ -3,6 +3,7 @@ import sys
 from hiddencause.sources import fingerprint
 from hiddencause.suite.session import (
     close_session,
+    drop_rate_limit,
     exits_on_bad_input,
     is_forced,
     lock_results,

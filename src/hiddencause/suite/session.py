@@ -96,6 +96,15 @@ def lock_results(wiring: Wiring) -> None:
             raise InputError(f"Another run is writing to {results}; let it finish.") from None
 
 
+def drop_rate_limit(workflow: Any) -> None:
+    """It protects a cluster's queue. On one machine it only costs a tenth of the CPU time.
+
+    Snakemake starts a timer for it after each job, and each timer starts the next.
+    """
+    if workflow.local_exec:
+        workflow.scheduler.job_rate_limiter = None
+
+
 def close_session(wiring: Wiring, asked_for: set[str]) -> None:
     plan = wiring.plan
     _say_where_results_are(wiring, asked_for)

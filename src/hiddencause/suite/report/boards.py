@@ -34,6 +34,10 @@ class Board:
     #: The methods that it lacks, by the reason.
     absent: dict[str, list[str]]
 
+    @property
+    def generator(self) -> str:
+        return self.description.partition(":")[0]
+
 
 def boards(scores: pd.DataFrame, tested: str, offers: dict[str, dict[str, Any]]) -> list[Board]:
     """`offers` holds for each collection the spec of each method, or None if it is spared."""
@@ -84,7 +88,7 @@ def _board(kind: Kind, name: str, tested: str, methods: list[str], offers: dict[
 
 def _why_absent(method: str, scores: pd.DataFrame, offers: dict[str, Any]) -> str:
     if method not in offers:
-        return "in no study of these data"
+        return "not chosen for these data"
     if offers[method] is None:
         return "spared these data by the config's `fewer`"
     facts = scores.loc[scores["variables"].idxmin(), ["collection", "generator", *SIZES]].to_dict()

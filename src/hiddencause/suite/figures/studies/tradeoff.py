@@ -50,9 +50,9 @@ def figure(runs: Runs) -> Rendered:
     caption = (
         "What each method finds against what it invents, as its threshold varies: F1 confounded on "
         "tables with a confounder, and the share of the same generator's tables without one on "
-        "which it raises an alarm. Below, a lone <-> edge is no alarm. A curve joins its points in the "
-        "order of their alarms, and the table names each "
-        f"point's settings. {references.EXPLANATION} The latter always raises an alarm."
+        "which it raises an alarm. Below, a lone <-> edge is no alarm. A curve joins its points in "
+        "the order of their alarms, and the table names each point's settings. "
+        f"{references.EXPLANATION} The latter always raises an alarm."
     )
     numbers = [setting.labelled(_summary(setting.scores)) for setting in settings]
     return parts.finish(drawn, numbers, caption, runs, _KEY, _table(settings), scores)
