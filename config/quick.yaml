@@ -1,4 +1,4 @@
-# Every study in under eight CPU minutes: enough to see the suite work, too little for conclusions.
+# Every study in about eight CPU minutes: enough to see the suite work, too little for conclusions.
 label: demonstration
 batch: 200
 
@@ -35,11 +35,11 @@ datasets:
 # studies keep to a few methods; `--config methods=...` asks for any of the others.
 studies:
   summary: {usual_methods: &few [cdhc, gfci, efa, one-cause]}
-  example: {usual_methods: [cdhc, cdhc-paper, ges, ggsl, notears, gfci, dcd]}
-  decision_rates: {usual_methods: [cdhc, gfci, dcd, 3off2, notears, ges, ggsl]}
+  example: {usual_methods: [cdhc, cdhc-paper, ges, ggsl, gfci, dcd]}
+  decision_rates: {usual_methods: [cdhc, gfci, dcd, 3off2, ges, ggsl]}
   significance: {usual_methods: [cdhc, gfci, 3off2, efa, ges]}
   many_confounders: {usual_methods: [cdhc, gfci, 3off2]}
-  base_learners: {usual_methods: [cdhc, ges, ggsl, notears]}
+  base_learners: {usual_methods: [cdhc, ges, ggsl]}
   reged: {usual_methods: *few}
   sos: {usual_methods: [cdhc, gfci, dcd]}
   real_tables: {usual_methods: *few}

@@ -66,6 +66,8 @@ def _preamble(facts: dict[str, Any]) -> str:
     commit = f", at commit `{facts['commit']}`" if facts["commit"] else ""
     scale = facts["settings"].get("scale", 1)
     size = "" if scale == 1 else f" with {scale:g} times its simulated data sets"
+    for key in ("count", "first_table"):
+        size += f", `{key}={facts['settings'][key]}`" if key in facts["settings"] else ""
     return (
         f"{_TITLE}\n\n"
         f"The preset `{facts['settings']['preset']}`{size}, run on {facts['date']}{commit} "
