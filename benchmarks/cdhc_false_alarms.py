@@ -53,6 +53,13 @@ CURVES = [np.square, np.abs, lambda x: np.sin(2 * x), lambda x: np.maximum(x, 0)
 KINDS = {
     **{name: generated(name) for name in ("sparse", "hubs", "standardised")},
     **{name: generated(name) for name in ("curved", "skewed", "modular")},
+    **{name: generated(name) for name in ("five-point", "yes-no", "many-zeros", "noisy", "counts")},
+    **{name: generated(name) for name in ("related", "misfit", "repeated")},
+    "unequal-noise": distorted(
+        lambda x, random: x + random.normal(0, np.sqrt(random.uniform(0, 0.2, x.shape[1])), x.shape)
+    ),
+    "5-columns": generated("sparse", variables=5, rows=300, weights=(0.2, 0.8)),
+    "10-columns": generated("sparse", variables=10),
     "strong-modules": generated("modular", weights=(0.3, 1)),
     "small-modules": generated("modular", block_size=5, block_probability=0.8),
     "full-modules": generated("modular", block_probability=0.8),

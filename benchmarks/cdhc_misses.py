@@ -10,15 +10,18 @@ import argparse
 
 import numpy as np
 
-from hiddencause.cdhc.prepare.design import prepare
-from hiddencause.cdhc.search.fitter import Fitter
 from hiddencause.cdhc.model.posterior import adopt_graph, confounders_of, expected_regressors
-from hiddencause.cdhc.search.moves import transplant
-from hiddencause.cdhc.model.refit import FROZEN, STEPWISE, SWAPPING
-from hiddencause.cdhc.search.loop import Search
-from hiddencause.cdhc.variant import Variant
+from hiddencause.cdhc.model.refit import FROZEN, STEPWISE
+from hiddencause.cdhc.premises import constraints_of
+from hiddencause.cdhc.prepare.design import prepare
+from hiddencause.cdhc.search.calibration import refitted, with_best_error, with_error
+from hiddencause.cdhc.search.fitter import Fitter
+from hiddencause.cdhc.search.moves import add_cause_with_rows
+from hiddencause.cdhc.search.starts import shortest_model
 from hiddencause.cdhc.search.verdict import judge
+from hiddencause.cdhc.variant import Variant
 from hiddencause.datasets.synthetic import simulate
+from hiddencause.knowledge import Knowledge
 from hiddencause.learners.equivalence import causal_order
 from hiddencause.metrics.scores import score
 from hiddencause.network import Confounder, Network
@@ -29,7 +32,7 @@ def true_model(fitter, names, truth):
     dag = np.zeros((len(names), len(names)), bool)
     for edge in truth.edges:
         dag[names.index(edge.source), names.index(edge.target)] = True
-    model = fitter.empty_model()
+    model = fitter.built(fitter.empty_parameters(), fitter.observed.rows)
     model.order[:] = causal_order(dag)
 
     def restore_edges():
@@ -41,28 +44,27 @@ def true_model(fitter, names, truth):
     for confounder in truth.confounders:
         members = np.isin(names, confounder.children)
         rows = model.weights[members]
-        transplant(model, np.flatnonzero(members), rows, len(model.position) - 1)
+        add_cause_with_rows(model, np.flatnonzero(members), rows, len(model.position) - 1)
         model = fitter.renewed(model)
     model.position[:] = FROZEN
     fitter.polish(model, fitter.everywhere, STEPWISE, 50, 0.01)
-    model = fitter.renewed(model)
-    fitter.polish(model, fitter.everywhere, SWAPPING)
-    return fitter.pruned(model)
+    return with_best_error(fitter, with_error(fitter, refitted(fitter, fitter.renewed(model))))
 
 
 def compare(dataset):
     """F1 confounded of both searches, and the nats by which the usual one is longer."""
-    design, m = prepare(dataset.table.to_numpy(), checks=True), dataset.table.shape[1]
+    design, m = prepare(dataset.table.to_numpy()), dataset.table.shape[1]
     names = list(dataset.table.columns[design.columns[:m]])
-    fitter = Fitter.of(design, Variant(), seed=0)
-    models = [Search(fitter).run(), true_model(fitter, names, dataset.truth)]
-    models = [judge(fitter, design, model).model for model in models]
+    unconstrained = constraints_of(Knowledge(), names, np.zeros(m, bool))
+    fitter = Fitter(design, unconstrained, Variant(), seed=0)
+    from_truth = judge(fitter, true_model(fitter, names, dataset.truth))
+    models = [shortest_model(fitter).verdict.model, from_truth.model]
     scores = []
     for model in models:
         sets = [tuple(np.array(names)[mask].tolist()) for mask in confounders_of(model).values()]
         answer = Network(tuple(names), confounders=tuple(map(Confounder, sets)))
         scores.append(score(dataset.truth, answer)["f1_conf"])
-    return *scores, fitter.objective(models[0]) - fitter.objective(models[1])
+    return *scores, fitter.score(models[0]) - fitter.score(models[1])
 
 
 if __name__ == "__main__":

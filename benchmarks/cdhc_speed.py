@@ -1,8 +1,9 @@
 """CDHC's CPU time over FLOP's (penalty 2, 10 restarts), on the same tables in one run.
 
-    OMP_NUM_THREADS=1 python benchmarks/cdhc_speed.py [--reged]
+    OMP_NUM_THREADS=1 python benchmarks/cdhc_speed.py [--reged | --broad]
 
-With --reged, it instead hides five large hubs among all REGED genes.
+With --reged, it instead hides five large hubs among all REGED genes. With --broad, it times
+causes of many columns against `factor-ges`.
 """
 
 import resource
@@ -10,10 +11,11 @@ import sys
 import time
 from collections import Counter
 
+from hiddencause.datasets.real_tables import real_table
 from hiddencause.datasets.reged import DIAGNOSIS, whole_reged
 from hiddencause.datasets.synthetic import simulate
 from hiddencause.methods import cdhc
-from hiddencause.rivals import flop
+from hiddencause.rivals import factor_ges, flop
 
 CASES = [("sparse", 50, 30), ("hubs", 50, 30), ("dense", 50, 8), ("sparse", 200, 8)]
 
@@ -36,6 +38,26 @@ def against_flop():
     print(f"Two threads on the last are {one / two:.2f} times as fast as one")
 
 
+def against_factor_ges():
+    causes = {"degree": 0, "weights": (0.6, 1.4)}
+    tables = {
+        "1 cause of 300": simulate("sparse", 0, variables=300, children=300, **causes).table,
+        "5 causes of 30": simulate("related", 0, variables=150, confounders=5, children=30).table,
+        "27 scales of 5 five-point items": simulate(
+            "misfit", 0, variables=135, confounders=27, children=5, rows=4000, response="five-point"
+        ).table,
+        "big-five": real_table("big-five").table.dropna(),
+    }
+    for method in (cdhc, factor_ges):
+        seconds(method, [tables["big-five"]])
+    for name, table in tables.items():
+        ours, theirs = seconds(cdhc, [table]), seconds(factor_ges, [table])
+        print(f"{name}: {ours:.2f} s over {theirs:.2f} s = {ours / theirs:.1f}")
+    wide = simulate("related", 0, variables=1000, confounders=10, children=100).table
+    print(f"10 causes of 100: {seconds(cdhc, [wide]):.0f} s,", end=" ")
+    print(f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
+
+
 def all_of_reged():
     whole = whole_reged()
     children = Counter(edge.source for edge in whole.truth.edges if edge.source != DIAGNOSIS)
@@ -51,4 +73,4 @@ def all_of_reged():
 
 
 if __name__ == "__main__":
-    all_of_reged() if "--reged" in sys.argv else against_flop()
+    {"--reged": all_of_reged, "--broad": against_factor_ges}.get(sys.argv[-1], against_flop)()
