@@ -37,8 +37,9 @@ class Progress:
                 answer.set_exception(error)
 
         # A daemon, unlike the thread of a pool, does not keep an interrupted program from ending.
-        threading.Thread(target=contextvars.copy_context().run, args=(work,), daemon=True).start()
+        thread = threading.Thread(target=contextvars.copy_context().run, args=(work,), daemon=True)
         try:
+            thread.start()
             if not wait([answer], _QUIET_SECONDS).done:
                 self._show(answer)
             return answer.result()

@@ -18,7 +18,7 @@ _TERMS = 25
 NEGLIGIBLE_ERROR = 0.01
 #: How far a polychoric correlation may be expected to lie from what the first term suggests. It
 #: matters only where the data say little, as when two rare answers never meet.
-_PRIOR_DEVIATION = 0.3
+_PRIOR_DEVIATION = 0.6
 #: The correction may take at most this share of the variance from any combination of columns.
 _MOST_REMOVED = 0.7
 
@@ -76,7 +76,8 @@ def _first_terms(correlations: np.ndarray, coefficients: np.ndarray, rows: float
                 for product in products[::-1]:
                     series, slope = series * rho + product, slope * rho + series
                 series, slope = series * rho, series + slope * rho
-                if (series - seen) * max(slope, 0.0) + weight * (rho - guess) < 0:
+                # Where the series is flat, the correlation also varies less from sample to sample.
+                if (series - seen) * max(slope, products[0]) + weight * (rho - guess) < 0:
                     low = rho
                 else:
                     high = rho

@@ -55,15 +55,7 @@ def shortest_model(fitter: Fitter) -> Outcome:
         graph = searched(fitter, graph) if fitter.is_noisy(graph) else graph
         base_score = fitter.score(graph)
         if factor_score > base_score - DECISIVE:
-            # Causes are sought without errors first. With them, the best child of a cause stands
-            # in for it so well that it leaves no clique behind.
-            model = _grown(fitter, plain, alternatives)
-            if graph.error.any() and confounders_of(model):
-                model = with_error(fitter, model, graph.error_limits[0] * fitter.is_noisy(graph))
-                model = fitter.renewed(judge(fitter, model).model)
-            if graph.error.any():
-                shorter = min(model, graph, key=fitter.score) if confounders_of(model) else graph
-                model = _grown(fitter, shorter, alternatives)
+            model = _from_graph(fitter, plain, graph, alternatives)
             verdicts.append(_concluded(fitter, model, alternatives))
             best = verdicts[0]
             if not factors and best.accepted and _is_tangled(best.model):
@@ -112,6 +104,25 @@ def searched(fitter: Fitter, model: Model) -> Model:
         if fitter.length(model) > before - _STILL_FALLING:
             break
     return fitter.renewed(model)
+
+
+def _from_graph(
+    fitter: Fitter, plain: Model, graph: Model, alternatives: list[Alternative]
+) -> Model:
+    """Add causes to a graph. `plain` takes the columns as exact, and `graph` has their errors.
+
+    With errors, the best child of a cause stands in for it so well that it leaves no clique behind.
+    So causes are first sought without them.
+    """
+    model = _grown(fitter, plain, alternatives)
+    if not graph.error.any():
+        return model
+    if confounders_of(model):
+        model = with_error(fitter, model, graph.error_limits[0] * fitter.is_noisy(graph))
+        verdict = judge(fitter, _grown(fitter, model, alternatives))
+        if verdict.score < fitter.score(graph):
+            graph = fitter.renewed(verdict.model)
+    return _grown(fitter, graph, alternatives)
 
 
 def _with_rounding(fitter: Fitter, graph: Model) -> Model:
