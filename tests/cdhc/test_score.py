@@ -18,7 +18,7 @@ from hiddencause.learners.moments import Moments
 
 def test_the_code_for_a_loose_model_is_the_average_over_its_covariances():
     rows, sample = 60, np.array([[1.0, 0.6], [0.6, 1.0]])
-    length, effective = shortest_draw(np.linalg.eigvalsh(sample), float(rows), 0, 0.0)
+    length, effective = shortest_draw(np.linalg.eigvalsh(sample), float(rows), 0, False)
     assert effective < rows / 2
     precision = 1 / (1 / effective - 1 / rows)
     draws = invwishart(precision + 3, precision * np.eye(2), seed=0).rvs(50_000)
@@ -31,7 +31,7 @@ def test_the_effective_rows_follow_the_true_closeness(precision):
     m, rows, random = 30, 2000, np.random.default_rng(0)
     truth = invwishart(precision + m + 1, precision * np.eye(m), seed=0).rvs()
     sample = np.cov(random.multivariate_normal(np.zeros(m), truth, rows).T)
-    _, effective = shortest_draw(np.linalg.eigvalsh(sample), float(rows), 0, 0.0)
+    _, effective = shortest_draw(np.linalg.eigvalsh(sample), float(rows), 0, False)
     assert effective == pytest.approx(1 / (1 / rows + 1 / precision), rel=0.25)
 
 

@@ -13,7 +13,7 @@ from hiddencause.groups.view import View
 
 MOST_COMPONENTS = 8
 #: A group has at least so many rows, and this share of them.
-FEWEST_ROWS, _SMALLEST_SHARE = 8, 0.02
+FEWEST_ROWS, _SMALLEST_SHARE = 8, 0.035
 #: The pursuit starts from the leading principal axes and from the columns that are most in view.
 _PRINCIPAL_AXES, _MOST_STARTS = 4, 64
 #: So many cuts get so many steps of EM, and the best of them gets more.

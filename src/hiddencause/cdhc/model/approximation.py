@@ -20,6 +20,9 @@ STEP = 2**0.25
 #: 1/ν has an exponential prior with this mean ν, which is an RMSEA of 0.06. Without it, a few
 #: strong correlations in a narrow table would pass for misfit.
 _USUAL_PRECISION = 300.0
+#: Beyond an RMSEA of about 0.15, misfit is structure that was missed. At this ν, the prior takes a
+#: further nat for each pair of columns, and it falls with ν².
+_NO_MODEL = 15.0
 
 
 class Approximation(NamedTuple):
@@ -46,7 +49,7 @@ def approximation_of(
     root = np.linalg.cholesky(implied)
     shocks = np.linalg.solve(root, to_residuals @ model.columns)
     eigenvalues = np.linalg.eigvalsh(shocks @ shocks.T)
-    length, effective_rows = shortest_draw(eigenvalues, rows, parameters, _USUAL_PRECISION)
+    length, effective_rows = shortest_draw(eigenvalues, rows, parameters, True)
     log_det = 2 * np.log(root.diagonal()).sum()
     if visible > m and curve_rows < rows and eigenvalues[0] > 1e-9:
         # The columns come from a triangular root, whose diagonal gives their determinant.
@@ -57,18 +60,21 @@ def approximation_of(
 
 @kernel
 def shortest_draw(
-    eigenvalues: np.ndarray, rows: float, parameters: int, usual: float
+    eigenvalues: np.ndarray, rows: float, parameters: int, prior: bool
 ) -> tuple[float, float]:
     """The length without n/2 · log det Σ, and the effective rows, for the best ν.
 
-    `eigenvalues` are those of Σ⁻¹S, for the model's covariance Σ and the table's S.
+    `eigenvalues` are those of Σ⁻¹S, for the model's covariance Σ and the table's S. Without the
+    `prior`, ν may be as small as it likes.
     """
     best, least = rows, rows / 2 * eigenvalues.sum() + parameters * np.log(rows) / 2
     while best > 2 * STEP:
         effective = best / STEP
         precision = 1 / (1 / effective - 1 / rows)
         freedom = precision + len(eigenvalues) + 1
-        length = parameters * np.log(effective) / 2 + usual / precision
+        length = parameters * np.log(effective) / 2
+        pairs = len(eigenvalues) * (len(eigenvalues) - 1) / 2
+        length += prior * (_USUAL_PRECISION / precision + pairs * (_NO_MODEL / precision) ** 2)
         for i, eigenvalue in enumerate(eigenvalues):
             length += math.lgamma((freedom - i) / 2) - math.lgamma((freedom + rows - i) / 2)
             length += rows / 2 * np.log(precision / 2)

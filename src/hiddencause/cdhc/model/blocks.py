@@ -100,9 +100,9 @@ def edge_prices(
         prices[:, column] = one_more(len(edges), count)
     for label in range(blocks.max() + 1):
         _fill(graph, block, blocks == label)
-        size = block.members.sum()
+        size, (by_nodes, _) = block.members.sum(), _savings(graph, block)
         for column in range(len(owner)):
-            if _uses(graph, block, column):
+            if _uses(graph, block, column) and (owner[column] < 0 or by_nodes > 0):
                 inside, outside = (
                     block.inside[column],
                     block.children[column] - block.inside[column],
@@ -173,6 +173,13 @@ def one_more(n: int, k: int) -> float:
 @inner_kernel
 def _saving(graph: _Graph, block: _Block, room: int) -> float:
     """Nats that the block saves, after paying for its name among `room` nodes."""
+    by_nodes, by_causes = _savings(graph, block)
+    return by_nodes + by_causes - _log_choose(graph, room, _count(block.members))
+
+
+@inner_kernel
+def _savings(graph: _Graph, block: _Block) -> tuple[float, float]:
+    """Nats that the nodes, and the causes, save by naming children inside the block."""
     m, size = len(block.members), _count(block.members)
     by_nodes, by_causes, caused = 0.0, 0.0, False
     for column, inside in enumerate(block.inside):
@@ -186,7 +193,7 @@ def _saving(graph: _Graph, block: _Block, room: int) -> float:
     if caused:
         # Or a child's own parent would join the cause, just to make its edge cheaper.
         by_nodes = max(by_nodes - _CROWDED_CAUSE, 0.0)
-    return by_nodes + by_causes - _log_choose(graph, room, size)
+    return by_nodes, by_causes
 
 
 @inner_kernel

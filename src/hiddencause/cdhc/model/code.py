@@ -56,7 +56,8 @@ def structure_prices(model: Model) -> np.ndarray:
     _, hubs, causes = _numbers_of_children(edges, first, model.error_limits[1])
     shared = np.count_nonzero(edges[:, :first] & ~hubs)
     step = math.log((shared + m) / (shared + 1)) + (shared < m) * AMONG_EDGES * causes / m
-    prices[:m, :first] += step * ~hubs
+    # With no cause to weigh them against, a few weak edges are no less likely than many.
+    prices[:m, :first] += (step if causes else min(step, math.log(2))) * ~hubs
     if not edges[:, -1].any():
         prices[:m, -1], causes = one_more(m, _NEW_CHILDREN), causes + 1
     prices[first:, :first] = math.log(m)

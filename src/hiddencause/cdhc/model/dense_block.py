@@ -56,7 +56,7 @@ class _DenseCode:
         covariance = self._residual_covariance(without, nodes)
         deviations = np.sqrt(covariance.diagonal())
         eigenvalues = np.linalg.eigvalsh(covariance / np.outer(deviations, deviations))
-        dense = shortest_draw(eigenvalues, rows, size, 0.0)[0] + rows * np.log(deviations).sum()
+        dense = shortest_draw(eigenvalues, rows, size, False)[0] + rows * np.log(deviations).sum()
         dense += math.log(math.comb(int((without.blocks < 0).sum()), size))
         return sparse + self.structure - dense - structure_length(without)
 

@@ -17,6 +17,7 @@ from hiddencause.learners.order_search import shared_variance
 from hiddencause.tables.column_order import column_order
 from hiddencause.tables.copies import original_rows
 from hiddencause.tables.phrases import counted
+from hiddencause.tables.sampling import evenly_sampled
 from hiddencause.tables.scales import columns_to_rank, ranked_in_units
 
 #: The shape of the columns is judged on this many rows at most.
@@ -66,7 +67,7 @@ def prepare(
     if np.isinf(values).any() or not (np.fmax.reduce(values) > np.fmin.reduce(values)).all():
         raise InputError("CDHC needs finite columns that each have at least two different values.")
     originals = original_rows(values) if checks else np.arange(rows)
-    sample = _sample_rows(values, originals)
+    sample = evenly_sampled(values, originals, _ENOUGH_ROWS)
     values, owners = _with_contrasts(values, categorical)
     contrasts, ranked = np.isin(owners, categorical), np.zeros(len(owners), bool)
     if checks and not contrasts.all():
@@ -178,18 +179,6 @@ def _standardised(values: np.ndarray, reference: np.ndarray) -> np.ndarray:
     mean, deviation = (np.nanmean, np.nanstd) if gaps else (np.mean, np.std)
     scale = deviation(reference, axis=0)
     return (values - mean(reference, axis=0)) / np.where(scale > 0, scale, 1)
-
-
-def _sample_rows(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """Of `rows`, some spread evenly from the most typical to the most extreme, in any order."""
-    if len(rows) <= _ENOUGH_ROWS:
-        return rows
-    distances = np.zeros(len(values))
-    for column in values.T:
-        scores = _standardised(column, column)
-        distances += np.fmax(np.square(scores, out=scores), 0, out=scores)
-    places = (np.arange(_ENOUGH_ROWS) + 0.5) * len(rows) / _ENOUGH_ROWS
-    return np.sort(rows[np.argsort(distances[rows])[places.astype(int)]])
 
 
 def _canonical_order(values: np.ndarray, root: np.ndarray) -> np.ndarray:
