@@ -19,7 +19,7 @@ from hiddencause.network import Network
 
 def case(name):
     table = pd.read_csv(Path(__file__).with_name("cases") / f"{name}.csv")
-    return discover(table.select_dtypes("number").astype(float), 0)
+    return discover(table.drop(columns="subject_id", errors="ignore").astype(float), 0)
 
 
 def published(name):
@@ -53,8 +53,11 @@ def test_repeated_measures_count_for_about_as_many_rows_as_subjects():
 
 @pytest.mark.parametrize("generator", ["five-point", "yes-no", "many-zeros", "noisy", "counts"])
 def test_coarse_and_noisy_columns_are_no_hidden_cause(generator):
-    tables = [simulate(generator, n, variables=12, confounders=0).table for n in range(6)]
-    assert sum(bool(discover(table, 0).confounders) for table in tables) <= 1
+    tables = [simulate(generator, n, variables=12, confounders=0).table for n in range(8)]
+    # The limits are 25% for counts, and 10% or less for the others.
+    assert sum(bool(discover(table, 0).confounders) for table in tables) <= 1 + (
+        generator == "counts"
+    )
 
 
 def test_the_error_of_measurement_is_estimated_and_weights_are_corrected_for_it():

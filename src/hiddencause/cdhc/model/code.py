@@ -39,6 +39,7 @@ def structure_length(model: Model) -> float:
     length += np.count_nonzero(model.equations[data.visible :, : data.visible]) * math.log(
         len(edges)
     )
+    length += AMONG_EDGES * _overlapping(edges, data.visible)
     return length + graph_length(edges, data.owner, factorials, model.blocks)
 
 
@@ -48,21 +49,37 @@ def edge_density(model: Model) -> float:
     return min(edges / len(model.order), 1.0)
 
 
-def structure_prices(model: Model) -> np.ndarray:
-    """What one more edge [effect, regressor] would add to the structure's length."""
+def structure_prices(model: Model, exact: bool) -> np.ndarray:
+    """What one more edge [effect, regressor] would add to the structure's length.
+
+    `exact` says whether the model is taken to hold for all rows of the table.
+    """
     edges, m, first = model.weights != 0, len(model.order), model.data.visible
     prices = np.zeros(model.equations.shape)
     prices[:m] = edge_prices(edges, model.data.owner, log_factorials(m), model.blocks)
     _, hubs, causes = _numbers_of_children(edges, first, model.error_limits[1])
     shared = np.count_nonzero(edges[:, :first] & ~hubs)
     step = math.log((shared + m) / (shared + 1)) + (shared < m) * AMONG_EDGES * causes / m
-    # With no cause to weigh them against, a few weak edges are no less likely than many.
-    prices[:m, :first] += (step if causes else min(step, math.log(2))) * ~hubs
+    # With neither a cause nor misfit to weigh them against, a few edges cost as many do.
+    prices[:m, :first] += (min(step, math.log(2)) if exact and not causes else step) * ~hubs
     if not edges[:, -1].any():
         prices[:m, -1], causes = one_more(m, _NEW_CHILDREN), causes + 1
     prices[first:, :first] = math.log(m)
     prices[first:, first:] = one_more(math.comb(causes, 2), int(np.count_nonzero(model.links)))
     return prices
+
+
+@kernel
+def _overlapping(edges: np.ndarray, visible: int) -> int:
+    """How many causes share most of their children. Those too can arise by chance."""
+    count = 0
+    for hidden in range(visible, edges.shape[1]):
+        balance = 0
+        for row in edges:
+            if row[hidden]:
+                balance += 1 if row[visible:].sum() > 1 else -1
+        count += balance > 0
+    return count
 
 
 @kernel
