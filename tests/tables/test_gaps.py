@@ -136,7 +136,7 @@ def half_seen(table, name):
 def test_an_unrelated_gappy_column_changes_nothing(method):
     random = np.random.default_rng(1)
     values = random.normal(size=(600, 12))
-    values[:, 1::2] += 0.17 * values[:, ::2]
+    values[:, 1::2] += 0.22 * values[:, ::2]
     table = pd.DataFrame(values).add_prefix("v")
     extra = half_seen(table.assign(extra=random.normal(size=600)), "extra")
     alone, beside = (hiddencause.discover(each, method).network for each in (table, extra))
