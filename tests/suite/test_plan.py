@@ -160,3 +160,8 @@ def test_batches_cover_the_series_and_keep_all_finished_ones(tmp_path_factory, h
                 file.touch()
         # A cluster job plans again while others finish.
         assert Series.planned(folder, size, batch) == series
+
+
+def test_any_built_in_method_that_is_asked_for_meets_the_users_data():
+    planned = plan(methods="rcd,ges,cdt:SAM", extra_datasets={"own": {"generator": "example"}})
+    assert [entry.family for entry in planned.studies["own"].entries] == ["rcd", "ges", "cdt:SAM"]

@@ -33,7 +33,7 @@ def figure(runs: Runs) -> Rendered:
         caption, key = "Each method's graph of a table without a truth.", gallery.KEY
     else:
         lines = [grids.Line(each, agreements[agreements["other"] == each]) for each in shown]
-        drawn, key = grids.grids(lines, list(_TITLES), shown, _TITLES), "Blank: no answers."
+        drawn, key = grids.grids(lines, list(_TITLES), shown, _TITLES), ""
         count = runs.scores["dataset"].nunique()
         caption = f"Mean agreement between the methods on {count:,} tables without a truth."
     table = _table(times, agreements, methods, runs.method_under_test)

@@ -99,12 +99,12 @@ class Plan:
         return Collection(name, source.variants(), file, self._first_table * source.is_drawn)
 
     def _study_settings(self) -> dict[str, StudySettings]:
-        """Each of the user's own collections is also a study, of the main study's methods."""
+        """Each of the user's own collections is also a study, of the chosen or the main methods."""
         studies = dict(self.settings.studies)
         for name in self.settings.extra_datasets:
             if name in studies or name in self.settings.datasets or _RULE_NAMES.fullmatch(name):
                 raise InputError(f"The suite already uses the name {name!r}; rename the data set.")
-            methods = studies["decision_rates"].methods
+            methods = self._chosen or studies["decision_rates"].methods
             studies[name] = StudySettings(datasets=[name], methods=methods, figure="comparison")
         return studies
 
@@ -127,6 +127,7 @@ class Plan:
         if own.open and own.datasets:
             # A built-in method that no study lists joins, when asked for, as a user's own would.
             listed = {method for each in self.settings.studies.values() for method in _listed(each)}
+            listed.update(names)
             entries += [self.resolver.builtin(each) for each in chosen or () if each not in listed]
             entries += self.resolver.extras
         shown = own.shown_methods and own.shown_methods + [e.family for e in entries[built_in:]]
