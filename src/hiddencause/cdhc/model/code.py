@@ -34,7 +34,7 @@ def structure_length(model: Model) -> float:
     """Without the part of each cause's margin that does not depend on the edges."""
     data, factorials = model.data, log_factorials(len(model.order))
     edges, links = model.weights != 0, int(np.count_nonzero(model.links))
-    length, _, causes = _numbers_of_children(edges, data.visible, model.error_limits[1])
+    length, _, causes = _numbers_of_children(edges, data.visible, model.error)
     length += math.log(math.comb(max(math.comb(causes, 2), links), links))
     length += np.count_nonzero(model.equations[data.visible :, : data.visible]) * math.log(
         len(edges)
@@ -57,7 +57,7 @@ def structure_prices(model: Model, exact: bool) -> np.ndarray:
     edges, m, first = model.weights != 0, len(model.order), model.data.visible
     prices = np.zeros(model.equations.shape)
     prices[:m] = edge_prices(edges, model.data.owner, log_factorials(m), model.blocks)
-    _, hubs, causes = _numbers_of_children(edges, first, model.error_limits[1])
+    _, hubs, causes = _numbers_of_children(edges, first, model.error)
     shared = np.count_nonzero(edges[:, :first] & ~hubs)
     step = math.log((shared + m) / (shared + 1)) + (shared < m) * AMONG_EDGES * causes / m
     # With neither a cause nor misfit to weigh them against, a few edges cost as many do.
