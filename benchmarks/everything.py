@@ -112,7 +112,7 @@ def method(name: str, scale: int) -> Timings:
     timed = {"timed": {"builtin": name}}
     config = {"preset": "paper", "extra_datasets": own, "extra_methods": timed}
     runs = Path("results/paper/runs/timed")
-    marker = Path("results/paper/warmed", METHODS[name].module)
+    marker = Path("results/paper/warmed", METHODS[name].module.rpartition(".")[2])
     marker.parent.mkdir(parents=True)
     marker.touch()
     yield job(config, "run_batch", f"{runs}/own/0-1.jsonl.gz", work)
