@@ -91,6 +91,15 @@ def test_a_category_explains_its_effects_whatever_its_labels(seed):
         assert not network.confounders and {edge.weight for edge in network.edges} == {None}
 
 
+def test_a_treatment_with_many_effects_needs_no_hidden_cause_to_pass_them_on():
+    random = np.random.default_rng(0)
+    group = random.integers(3, size=600)
+    table = pd.DataFrame(np.array([0, 2, -1])[group, None] + random.normal(size=(600, 12)))
+    network = answer(table.add_prefix("x").assign(group=pd.Categorical(group)))
+    assert not network.confounders
+    assert marks(network) == {("group", "-->", f"x{at}") for at in range(12)}
+
+
 def test_the_true_hypothesis_is_fitted_under_its_names(scales):
     table, key = scales
     network = answer(table, key)

@@ -13,7 +13,8 @@ from hiddencause.groups.view import View
 
 MOST_COMPONENTS = 8
 #: A group has at least so many rows, and this share of them.
-FEWEST_ROWS, _SMALLEST_SHARE = 8, 0.035
+FEWEST_ROWS, _SMALLEST_SHARE = 8, 0.03
+_CLEAR_OF_LIMIT = 1.25
 #: The pursuit starts from the leading principal axes and from the columns that are most in view.
 _PRINCIPAL_AXES, _MOST_STARTS = 4, 64
 #: So many cuts get so many steps of EM, and the best of them gets more.
@@ -42,6 +43,12 @@ class Candidate:
     @property
     def evidence(self) -> float:
         return float(self.gain / self.lumpiness - self.price)
+
+    @property
+    def is_tail(self) -> bool:
+        """A long tail would make a still smaller group, and so ends up at the least size allowed."""
+        sizes = np.bincount(self.groups[self.mixture.labels])
+        return bool(sizes.min() < _CLEAR_OF_LIMIT * _SMALLEST_SHARE * sizes.sum())
 
 
 def best_grouping(view: View) -> Candidate | None:
@@ -77,7 +84,7 @@ def best_grouping(view: View) -> Candidate | None:
         if gain - price_of_all > record:
             idle, record = 0, gain - price_of_all
     # A real group is seldom quite normal, so its halves gain a little. They must gain more.
-    accepted = (each for each in candidates if each.evidence > _MARGIN)
+    accepted = (each for each in candidates if each.evidence > _MARGIN and not each.is_tail)
     return max(accepted, key=lambda each: each.evidence - each.price, default=None)
 
 

@@ -20,9 +20,9 @@ STEP = 2**0.25
 #: 1/ν has an exponential prior with this mean ν, which is an RMSEA of 0.06. Without it, a few
 #: strong correlations in a narrow table would pass for misfit.
 _USUAL_PRECISION = 300.0
-#: Beyond an RMSEA of about 0.2, misfit is structure that was missed. At this ν, the prior takes a
+#: Beyond an RMSEA of about 0.15, misfit is structure that was missed. At this ν, the prior takes a
 #: further nat for each pair of columns, and it falls with ν².
-_NO_MODEL = 10.0
+_NO_MODEL = 15.0
 
 
 class Approximation(NamedTuple):

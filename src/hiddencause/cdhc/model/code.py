@@ -49,19 +49,15 @@ def edge_density(model: Model) -> float:
     return min(edges / len(model.order), 1.0)
 
 
-def structure_prices(model: Model, exact: bool) -> np.ndarray:
-    """What one more edge [effect, regressor] would add to the structure's length.
-
-    `exact` says whether the model is taken to hold for all rows of the table.
-    """
+def structure_prices(model: Model) -> np.ndarray:
+    """What one more edge [effect, regressor] would add to the structure's length."""
     edges, m, first = model.weights != 0, len(model.order), model.data.visible
     prices = np.zeros(model.equations.shape)
     prices[:m] = edge_prices(edges, model.data.owner, log_factorials(m), model.blocks)
     _, hubs, causes = _numbers_of_children(edges, first, model.error)
     shared = np.count_nonzero(edges[:, :first] & ~hubs)
     step = math.log((shared + m) / (shared + 1)) + (shared < m) * AMONG_EDGES * causes / m
-    # With neither a cause nor misfit to weigh them against, a few edges cost as many do.
-    prices[:m, :first] += (min(step, math.log(2)) if exact and not causes else step) * ~hubs
+    prices[:m, :first] += step * ~hubs
     if not edges[:, -1].any():
         prices[:m, -1], causes = one_more(m, _NEW_CHILDREN), causes + 1
     prices[first:, :first] = math.log(m)

@@ -184,8 +184,7 @@ class Fitter:
             found = [find_blocks(*graph, start) for start in starts]
             blocks = min(found, key=lambda each: round(graph_length(*graph, each), 6))
         if self.variant.name_children:
-            exact = model.data.rows == self.observed.rows
-            prices += structure_prices(model._replace(blocks=blocks), exact)
+            prices += structure_prices(model._replace(blocks=blocks))
         prices[:, :first] += self.design.surcharges
         prices[first:, first:][~np.tri(len(model.links), k=-1, dtype=bool)] = FORBIDDEN
         if self.constraints:

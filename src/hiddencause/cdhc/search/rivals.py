@@ -10,7 +10,7 @@ from hiddencause.cdhc.model.posterior import (
     observed_dag,
     refresh,
 )
-from hiddencause.cdhc.model.refit import STEPWISE, neighbourhood
+from hiddencause.cdhc.model.refit import FROZEN, STEPWISE, neighbourhood
 from hiddencause.cdhc.search.fitter import DECISIVE, Fitter, kicks_for
 from hiddencause.cdhc.search.moves import remove_cause
 
@@ -99,3 +99,15 @@ def straight_lead(fitter: Fitter, model: Model, hidden: int) -> float:
     fitter.reorder(model, focus, kicks_for(model, focus))
     rivals = [fitter.without(model, hidden), *rivals_by_best_children(fitter, model, hidden)]
     return min(map(fitter.length, rivals)) - fitter.length(fitter.repriced(model))
+
+
+def own_variance_lead(fitter: Fitter, model: Model, hidden: int) -> float:
+    """Nats that a cause with observed parents saves by having any variance of its own.
+
+    Without that, it is only a shorter way to write the edges from those parents.
+    """
+    rival, children = copy_of(model), model.weights[:, hidden] != 0
+    remove_cause(rival, hidden)
+    rival.position[:] = FROZEN
+    fitter.polish(rival, children, STEPWISE)
+    return rival.misfit[0] - model.misfit[0] - np.log(model.data.rows) / 2 - fitter.margin(model)

@@ -14,7 +14,7 @@ from hiddencause.cdhc.search.calibration import (
 )
 from hiddencause.cdhc.search.cancellation import without_cancellation
 from hiddencause.cdhc.search.factors import Spectrum, factor_models, relinked
-from hiddencause.cdhc.search.fitter import DECISIVE, Fitter
+from hiddencause.cdhc.search.fitter import CLOSE, DECISIVE, Fitter
 from hiddencause.cdhc.search.loop import Search
 from hiddencause.cdhc.search.verdict import Alternative, Verdict, judge
 from hiddencause.learners.factors import FEWEST_CHILDREN
@@ -47,11 +47,14 @@ def shortest_model(fitter: Fitter) -> Outcome:
         factors = _factor_starts(fitter, graph, base_score, crowded)
     factor_score = fitter.score(factors[0]) if factors else np.inf
 
+    exact = graph
     verdicts: list[Verdict] = []
     alternatives: list[Alternative] = []
     if factor_score > base_score - _REACH * cost - DECISIVE:
-        plain = searched(fitter, graph)
-        graph = with_best_error(fitter, _with_rounding(fitter, plain))
+        plain = exact = searched(fitter, graph)
+        if fitter.design.rounding_error.any():
+            exact = searched(fitter, with_error(fitter, plain))
+        graph = with_best_error(fitter, at_effective_rows(fitter, exact))
         graph = searched(fitter, graph) if fitter.is_noisy(graph) else graph
         base_score = fitter.score(graph)
         if factor_score > base_score - DECISIVE:
@@ -74,6 +77,11 @@ def shortest_model(fitter: Fitter) -> Outcome:
     for model in [*factors, *(each.model for each in verdicts if each.accepted)]:
         if model is not best.model and (behind := fitter.score(model) - best.score) > 0:
             alternatives.append(Alternative(model, list(confounders_of(model)), behind))
+    if not best.accepted and best.model.data.rows < exact.data.rows:
+        # Misfit can stand in for a whole graph, since each edge pays for its place. Where that is
+        # hardly shorter, the graph says more.
+        if fitter.score(exact) < best.score + CLOSE / 2:
+            best = best._replace(model=exact)
     if fitter.variant.revisit:
         best = best._replace(model=without_cancellation(fitter, best.model))
     return Outcome(best, min(each.score for each in verdicts if not each.accepted), alternatives)
@@ -123,12 +131,6 @@ def _from_graph(
         if verdict.score < fitter.score(graph):
             graph = fitter.renewed(verdict.model)
     return _grown(fitter, graph, alternatives)
-
-
-def _with_rounding(fitter: Fitter, graph: Model) -> Model:
-    if fitter.design.rounding_error.any():
-        graph = searched(fitter, with_error(fitter, graph))
-    return at_effective_rows(fitter, graph)
 
 
 def _crowded(model: Model) -> np.ndarray:

@@ -12,6 +12,7 @@ from hiddencause.cdhc.model.posterior import Model, confounders_of
 from hiddencause.cdhc.search.fitter import DECISIVE, Fitter, with_other_parents
 from hiddencause.cdhc.search.rivals import (
     may_exploit_curves,
+    own_variance_lead,
     rival_as_block,
     rivals_by_best_children,
     straight_lead,
@@ -101,6 +102,8 @@ def compare_with_rival(fitter: Fitter, model: Model, score: float, hidden: int) 
         lead = variant.judge(model, rival) - fitter.margin(model)
     if 0 < lead < DECISIVE and may_exploit_curves(fitter, model, hidden):
         lead = min(lead, straight_lead(fitter, model, hidden))
+    if model.equations[hidden, : model.data.visible].any():
+        lead = min(lead, own_variance_lead(fitter, model, hidden))
     if variant.name_children and _is_a_triangle(model, hidden):
         lead = min(lead, -variant.margin)
     if variant.blocks and 0 < lead < DECISIVE:
