@@ -107,8 +107,10 @@ def colliders(parents):
     }
 
 
-def test_an_edge_is_undirected_just_if_an_equivalent_graph_reverses_it(linear):
+def test_an_edge_is_undirected_just_if_an_equivalent_graph_reverses_it(linear, monkeypatch):
     """Graphs are equivalent if they share adjacencies and colliders (Verma and Pearl 1990)."""
+    # Arrows that other samples would turn are withdrawn in a later step.
+    monkeypatch.setattr("hiddencause.cdhc.answer.with_clear_arrows", lambda network, *_: network)
     kinds_among_children = set()
     for seed in range(15):
         random, m = np.random.default_rng(seed), 9

@@ -1,3 +1,4 @@
+import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
@@ -42,7 +43,9 @@ def test_signs_and_the_order_of_columns_do_not_change_the_arrows(crowded):
 
 @pytest.mark.parametrize("premise", ["tiers", "equal_noise"])
 def test_arrows_that_a_premise_decides_stay(crowded, premise):
-    value = {"tiers": [[name] for name in crowded], "equal_noise": True}[premise]
+    truth = simulate("modular", 0, variables=20, rows=300, confounders=0).truth
+    graph = nx.DiGraph([(edge.source, edge.target) for edge in truth.edges])
+    value = {"tiers": [[name] for name in nx.topological_sort(graph)], "equal_noise": True}[premise]
     assert set(discover(crowded, **{premise: value}).edges["kind"]) == {"-->"}
 
 
