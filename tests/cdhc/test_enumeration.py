@@ -31,7 +31,7 @@ def parents_in(network):
     for edge in network.edges:
         parents[int(edge.target), int(edge.source)] = True
     for hidden, confounder in enumerate(network.confounders, start=m):
-        parents[list(map(int, confounder.children)), hidden] = True
+        parents[list(map(int, [*confounder.children, *confounder.minor_loadings])), hidden] = True
     return parents
 
 

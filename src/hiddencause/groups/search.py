@@ -46,7 +46,7 @@ class Candidate:
 
     @property
     def is_tail(self) -> bool:
-        """A long tail would make a still smaller group, and so ends up at the least size allowed."""
+        """A long tail would make a smaller group yet, and so ends up at the least size allowed."""
         sizes = np.bincount(self.groups[self.mixture.labels])
         return bool(sizes.min() < _CLEAR_OF_LIMIT * _SMALLEST_SHARE * sizes.sum())
 

@@ -77,11 +77,11 @@ def shortest_model(fitter: Fitter) -> Outcome:
     for model in [*factors, *(each.model for each in verdicts if each.accepted)]:
         if model is not best.model and (behind := fitter.score(model) - best.score) > 0:
             alternatives.append(Alternative(model, list(confounders_of(model)), behind))
-    if not best.accepted and best.model.data.rows < exact.data.rows:
-        # Misfit can stand in for a whole graph, since each edge pays for its place. Where that is
-        # hardly shorter, the graph says more.
-        if fitter.score(exact) < best.score + CLOSE / 2:
-            best = best._replace(model=exact)
+    # Misfit can stand in for a whole graph, since each edge pays for its place. Where that is
+    # hardly shorter, the graph says more.
+    is_loose = not best.accepted and best.model.data.rows < exact.data.rows
+    if is_loose and fitter.score(exact) < best.score + CLOSE / 2:
+        best = best._replace(model=exact)
     if fitter.variant.revisit:
         best = best._replace(model=without_cancellation(fitter, best.model))
     return Outcome(best, min(each.score for each in verdicts if not each.accepted), alternatives)
