@@ -1,6 +1,7 @@
 """Tables as real ones are: related causes, coarse or noisy columns, models that hold roughly."""
 
 import _thread
+import signal
 import threading
 from pathlib import Path
 
@@ -123,7 +124,10 @@ def test_real_experiments_have_no_hidden_cause(name):
     assert not discover(published(name).table, 0).confounders
 
 
-def test_an_interrupt_does_not_wait_for_the_running_step_and_ends_the_fit():
+def test_an_interrupt_does_not_wait_for_the_running_step_and_ends_the_fit(request):
+    # A shell starts background jobs with this signal ignored.
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, earlier))
     watch, released, ended = progress.Progress(), threading.Event(), threading.Event()
 
     def fit():

@@ -115,7 +115,7 @@ def ask_lavaan(result, from_rows):
     arrows = {}
     for row in slopes[slopes["op"].isin(["=~", "~"]) & (slopes["se"] > 0)].to_dict("records"):
         ends = (row["lhs"], row["rhs"])[:: 1 if row["op"] == "=~" else -1]
-        name = " ".join(each.removesuffix("_true") for each in ends)
+        name = " ".join(r_names(each.removesuffix("_true") for each in ends))
         arrows[name] = [float(f"{row[key]:.7g}") for key in ("est", "se", "std.all")]
     return {"model": result.to_lavaan(), "slopes": arrows, "fit": indices[list(INDICES)].to_dict()}
 
