@@ -54,7 +54,7 @@ KINDS = {
     **{name: generated(name) for name in ("sparse", "hubs", "standardised")},
     **{name: generated(name) for name in ("curved", "skewed", "modular")},
     **{name: generated(name) for name in ("five-point", "yes-no", "many-zeros", "noisy", "counts")},
-    **{name: generated(name) for name in ("related", "misfit", "repeated")},
+    **{name: generated(name) for name in ("related", "misfit", "repeated", "rare-yes")},
     "unequal-noise": distorted(
         lambda x, random: x + random.normal(0, np.sqrt(random.uniform(0, 0.2, x.shape[1])), x.shape)
     ),
