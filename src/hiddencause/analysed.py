@@ -9,6 +9,7 @@ import pandas as pd
 
 from hiddencause.cdhc.prepare.coarse import hermite_coefficients, without_higher_terms
 from hiddencause.cdhc.prepare.curves import find_curves
+from hiddencause.cdhc.prepare.design import ENOUGH_ROWS
 from hiddencause.cdhc.prepare.outliers import tame_rows, tamed_cells
 from hiddencause.errors import InputError
 from hiddencause.inference.equivalence import one_member
@@ -24,9 +25,6 @@ from hiddencause.tables.copies import original_rows
 from hiddencause.tables.gaps import complete
 from hiddencause.tables.sampling import evenly_sampled
 from hiddencause.tables.scales import ranked_in_units
-
-#: The shape of the columns is judged on about so many rows at most.
-_ENOUGH_ROWS = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,7 +129,7 @@ class Analysed:
 
         kept = original_rows(values)
         reasons = np.full(len(values), "a copy", object)
-        some = evenly_sampled(values, kept, _ENOUGH_ROWS)
+        some = evenly_sampled(values, kept, ENOUGH_ROWS)
         hermite = hermite_coefficients(values[some])
         fine = (hermite[:, 0] == 1) & ~given
         values, worth = complete(values)
@@ -152,7 +150,7 @@ class Analysed:
             bends = [curve.of(each) for curve, each in zip(curves, scores, strict=True)]
             return np.column_stack([straight, *bends]) if curves else straight
 
-        blocks = np.array_split(kept, len(kept) // (5 * _ENOUGH_ROWS) + 1)
+        blocks = np.array_split(kept, len(kept) // (5 * ENOUGH_ROWS) + 1)
         means, root = _pooled(finished(values[block]) for block in blocks)
         moments = Moments(root, worth * len(kept) // len(values))
         if not moments.deviations.all():
@@ -195,7 +193,7 @@ class _Tamer:
     def _are_tame(self, values: np.ndarray) -> np.ndarray:
         if not self._fine.any():
             return np.ones(len(values), bool)
-        return tame_rows(self._residuals(values), leniency=2, most_lost=0.1)
+        return tame_rows(self._residuals(values))
 
     def _known(self, values: np.ndarray) -> np.ndarray:
         return np.column_stack([np.ones(len(values)), values[:, self._given]])

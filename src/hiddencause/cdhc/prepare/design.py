@@ -21,7 +21,7 @@ from hiddencause.tables.sampling import evenly_sampled
 from hiddencause.tables.scales import columns_to_rank, ranked_in_units
 
 #: The shape of the columns is judged on this many rows at most.
-_ENOUGH_ROWS = 20_000
+ENOUGH_ROWS = 20_000
 
 logger = logging.getLogger(__name__)
 
@@ -67,7 +67,7 @@ def prepare(
     if np.isinf(values).any() or not (np.fmax.reduce(values) > np.fmin.reduce(values)).all():
         raise InputError("CDHC needs finite columns that each have at least two different values.")
     originals = original_rows(values) if checks else np.arange(rows)
-    sample = evenly_sampled(values, originals, _ENOUGH_ROWS)
+    sample = evenly_sampled(values, originals, ENOUGH_ROWS)
     values, owners = _with_contrasts(values, categorical)
     contrasts, ranked = np.isin(owners, categorical), np.zeros(len(owners), bool)
     if checks and not contrasts.all():
@@ -124,18 +124,17 @@ def _with_contrasts(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The first contrast takes a column's place and the others follow; also, whose each is."""
     owners = list(range(values.shape[1]))
-    further: list[np.ndarray] = []
-    if len(categorical):
-        numeric, values = np.delete(values, categorical, axis=1), values.copy()
-        if not numeric.shape[1]:
-            raise InputError("CDHC needs a column that is not categorical.")
+    if not len(categorical):
+        return values, np.array(owners)
+    numeric, values = np.delete(values, categorical, axis=1), values.copy()
+    if not numeric.shape[1]:
+        raise InputError("CDHC needs a column that is not categorical.")
+    scores, further = _standardised(numeric, numeric), []
     for column in categorical:
-        first, *others = contrasts_of(values[:, column], _standardised(numeric, numeric)).T
-        values[:, column], further, owners = (
-            first,
-            further + others,
-            owners + [column] * len(others),
-        )
+        first, *others = contrasts_of(values[:, column], scores).T
+        values[:, column] = first
+        further += others
+        owners += [column] * len(others)
     return np.column_stack([values, *further]) if further else values, np.array(owners)
 
 
@@ -147,7 +146,7 @@ def _tamed(
     Only the `fine` columns count: a rare answer in a coarse one does not make its row wild.
     """
     measured = within_categories(values[:, fine], values[:, contrasts])
-    tame = tame_rows(measured[sample], leniency=2, most_lost=0.1)
+    tame = tame_rows(measured[sample])
     if not tame.all():
         logger.warning(
             "CDHC left out %s of %s rows that lie very far from the rest.", (~tame).sum(), len(tame)

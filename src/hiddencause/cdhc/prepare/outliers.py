@@ -8,19 +8,21 @@ from hiddencause.learners.moments import Moments
 _WILD = 4.5
 #: The same for a cell, given its row; there are many more cells than rows.
 _WILD_CELL = 5.5
+#: A row's squared distance may be this many times that limit, and at most this share is wild.
+_LENIENCY, _MOST_LOST = 2, 0.1
 #: Wild rows mask each other, so they are found in a few passes.
 _PASSES = 4
 
 
-def tame_rows(values: np.ndarray, leniency: float, most_lost: float) -> np.ndarray:
-    """A mask of the rows whose squared Mahalanobis distance is below `leniency` times the limit.
+def tame_rows(values: np.ndarray) -> np.ndarray:
+    """A mask of the rows whose squared Mahalanobis distance is not far beyond chance.
 
-    At most the share `most_lost` of the rows is wild, and a handful in 20,000 do not count.
+    A handful of wild rows in 20,000 do not count.
     """
     rows, m = values.shape
     # The chi-squared quantile, after Wilson and Hilferty.
     spread = 2 / (9 * m)
-    limit = leniency * m * (1 - spread + _WILD * np.sqrt(spread)) ** 3
+    limit = _LENIENCY * m * (1 - spread + _WILD * np.sqrt(spread)) ** 3
     tame, kept = np.ones(rows, bool), values
     for _ in range(_PASSES if rows >= 5 * m and np.ptp(values, axis=0).all() else 0):
         moments = Moments.of(kept)
@@ -28,7 +30,7 @@ def tame_rows(values: np.ndarray, leniency: float, most_lost: float) -> np.ndarr
         root = moments.root + 1e-12 * np.diag(moments.deviations)
         shocks = (values - kept.mean(axis=0)) @ np.linalg.inv(root)
         within = tame & (np.einsum("ij,ij->i", shocks, shocks) < limit)
-        if not (1 - most_lost) * rows <= within.sum() < tame.sum() - rows // 10_000:
+        if not (1 - _MOST_LOST) * rows <= within.sum() < tame.sum() - rows // 10_000:
             break
         kept = values[within]
         # The rare value of a yes-or-no column is no outlier.

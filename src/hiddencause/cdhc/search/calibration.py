@@ -43,6 +43,11 @@ def with_error(fitter: Fitter, model: Model, measurement: np.ndarray | float = 0
     return refitted(fitter, fitter.built(parameters, model.data.rows))
 
 
+def with_error_of(fitter: Fitter, model: Model, other: Model) -> Model:
+    """`model` refitted with the error of measurement that `other` has, if any."""
+    return with_error(fitter, model, other.error_limits[0] * fitter.is_noisy(other))
+
+
 def with_best_error(fitter: Fitter, model: Model) -> Model:
     """`model` with whichever of the possible errors of measurement, or none, is shortest."""
     if not fitter.design.possible_errors:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from hiddencause.cdhc.model.posterior import Model, confounders_of
-from hiddencause.cdhc.search.calibration import at_effective_rows, refitted, with_error
+from hiddencause.cdhc.search.calibration import at_effective_rows, refitted, with_error_of
 from hiddencause.cdhc.search.factors import Spectrum, model_of
 from hiddencause.cdhc.search.fitter import Fitter
 from hiddencause.cdhc.search.loop import Search
@@ -55,9 +55,8 @@ def _fitted(fitter: Fitter, free: Model, children: np.ndarray) -> Model:
         values, axes = np.linalg.eigh(fitter.observed.gram[np.ix_(nodes, nodes)])
         column[nodes] = axes[:, -1] * np.sqrt(values[-1] / 2) + 1e-6
     model = model_of(fitter, loadings, np.eye(children.shape[1]), free, children.sum(axis=1) == 0)
-    # The errors are those of the free answer.
     model = refitted(fitter, fitter.renewed(model, fitter.approximation(model).effective_rows))
-    model = with_error(fitter, model, free.error_limits[0] * fitter.is_noisy(free))
+    model = with_error_of(fitter, model, free)
     return at_effective_rows(fitter, searched(fitter, model))
 
 

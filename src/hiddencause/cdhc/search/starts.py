@@ -11,6 +11,7 @@ from hiddencause.cdhc.search.calibration import (
     refitted,
     with_best_error,
     with_error,
+    with_error_of,
 )
 from hiddencause.cdhc.search.cancellation import without_cancellation
 from hiddencause.cdhc.search.factors import Spectrum, factor_models, relinked
@@ -126,7 +127,7 @@ def _from_graph(
     if not graph.error.any():
         return model
     if confounders_of(model):
-        model = with_error(fitter, model, graph.error_limits[0] * fitter.is_noisy(graph))
+        model = with_error_of(fitter, model, graph)
         verdict = judge(fitter, _grown(fitter, model, alternatives))
         if verdict.score < fitter.score(graph):
             graph = fitter.renewed(verdict.model)
