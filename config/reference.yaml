@@ -17,30 +17,11 @@ datasets:
       ggsl: 20
       fci: 12
       lrps-ges: 10
-      dcd: 12
-      cdhc-paper: 50
-      cdhc-ges: 12
+      dcd: 10
+      cdhc-paper: 30
+      cdhc-ges: 10
       cdhc-ggsl: 5
       cdhc-notears: 5
-      cdhc-paper+code: 20
-      cdhc-paper+expected: 20
-      cdhc-paper+rival: 20
-      cdhc-paper+order: 20
-      cdhc-paper+seeds: 20
-      cdhc-paper+revisit: 20
-      cdhc-paper+groups: 20
-      cdhc-paper+related: 20
-      cdhc-paper+factors: 20
-      cdhc-paper+misfit: 20
-      cdhc-paper+blocks: 20
-      cdhc-paper+shapes: 20
-  unconfounded:
-    count: 100
-    fewer:
-      fci: 5
-      dcd: 4
-      lrps-ges: 5
-      cdhc-paper: 30
       cdhc-paper+code: 10
       cdhc-paper+expected: 10
       cdhc-paper+rival: 10
@@ -53,6 +34,25 @@ datasets:
       cdhc-paper+misfit: 10
       cdhc-paper+blocks: 10
       cdhc-paper+shapes: 10
+  unconfounded:
+    count: 100
+    fewer:
+      fci: 5
+      dcd: 3
+      lrps-ges: 5
+      cdhc-paper: 15
+      cdhc-paper+code: 5
+      cdhc-paper+expected: 5
+      cdhc-paper+rival: 5
+      cdhc-paper+order: 5
+      cdhc-paper+seeds: 5
+      cdhc-paper+revisit: 5
+      cdhc-paper+groups: 5
+      cdhc-paper+related: 5
+      cdhc-paper+factors: 5
+      cdhc-paper+misfit: 5
+      cdhc-paper+blocks: 5
+      cdhc-paper+shapes: 5
   untidy: {count: 30, fewer: {cdhc-paper: 15, lrps-ges: 10, rcd: 2}}
   untidy_unconfounded: {count: 40, fewer: {fci: 5, dcd: 2, cdhc-paper: 15, lrps-ges: 10}}
   varied: {count: 100, fewer: {cdhc-paper: 50, lrps-ges: 30, rcd: 5}}
@@ -61,7 +61,7 @@ datasets:
   small: {count: 20}
   small_unconfounded: {count: 20}
   example: {count: 100, fewer: {cdhc-advi: 10}}
-  many_confounders: {count: 30, fewer: {fci: 5, dcd: 2, cdhc-paper: 15}}
-  set_size: {count: 50, fewer: {fci: 10, dcd: 5}}
+  many_confounders: {count: 30, fewer: {fci: 5, dcd: 2, cdhc-paper: 10}}
+  set_size: {count: 50, fewer: {fci: 10, dcd: 3, cdhc-paper: 25}}
   more_variables: {count: 5}
   more_rows: {count: 5}
