@@ -1,6 +1,7 @@
 """The transforms and the learners against enumeration."""
 
 import json
+from functools import reduce
 from itertools import islice, product
 from pathlib import Path
 
@@ -26,7 +27,14 @@ from hiddencause.noisy_or.simulation import (
     run_experiments,
     single_interventions,
 )
-from hiddencause.noisy_or.transforms import forward, inverse, reorder, silence_table
+from hiddencause.noisy_or.transforms import (
+    forward,
+    inverse,
+    mix_bits,
+    reorder,
+    reverse_bits,
+    silence_table,
+)
 
 REFERENCE = json.loads((Path(__file__).parent / "reference/exact.json").read_text())["models"]
 each_reference = pytest.mark.parametrize("entry", REFERENCE, ids=lambda entry: entry["name"])
@@ -171,6 +179,15 @@ def test_em_objective_never_falls(size, rows, seed):
     objectives = [value for value, _ in islice(climb(data, start, every_link(start)), 40)]
     assert np.diff(objectives).min() > -1e-7
     assert objectives[-1] > objectives[0]
+
+
+@pytest.mark.parametrize("size", range(1, 9))
+def test_passes_over_a_table_equal_their_definitions(size):
+    random = np.random.default_rng(size)
+    table, matrices = random.random(1 << size), random.random((size, 2, 2))
+    np.testing.assert_allclose(mix_bits(table, matrices), reduce(np.kron, matrices[::-1]) @ table)
+    flipped = reverse_bits(table, np.empty_like(table))
+    np.testing.assert_array_equal(flipped, reorder(table, range(size)[::-1]))
 
 
 def test_steering_by_the_information_reaches_the_same_fit_sooner(monkeypatch):

@@ -12,10 +12,11 @@ from scipy.sparse import csr_array
 
 from hiddencause.noisy_or.likelihood import Likelihood
 from hiddencause.noisy_or.model import NoisyOr
-from hiddencause.noisy_or.transforms import mix_bits, reorder
+from hiddencause.noisy_or.patterns import path_codes
+from hiddencause.noisy_or.transforms import mix_bits, reorder, reverse_bits
 from hiddencause.numerics.compiled import kernel
 
-_ROWS_AT_ONCE = 8192
+_ROWS_AT_ONCE = 2048
 #: An absent link is given this strength, as its score is a limit of 0/0.
 _FAINTEST = 1e-9
 
@@ -40,17 +41,23 @@ def newton_step(
 
 
 def information_matrix(
-    likelihood: Likelihood, model: NoisyOr, terms: np.ndarray, share: float = 1
+    likelihood: Likelihood,
+    model: NoisyOr,
+    terms: np.ndarray,
+    share: float = 1,
+    pairs: tuple[np.ndarray, ...] | None = None,
 ) -> tuple[np.ndarray, np.ndarray]:
     """The information and the slope, by each term and then by each pair's λ.
 
     A term says that all its disturbances are off. The terms are sorted, and include all their own
-    subsets. An absent link counts as positive. A `share` of the rows can stand for all.
+    subsets. An absent link counts as positive. A `share` of the rows can stand for all. The
+    `pairs` are the likelihood's, unless fewer are given.
     """
+    pairs = pairs or likelihood.pairs
     # The ridge settles directions that no row informs.
-    information = 1e-6 * np.eye(len(terms) + len(likelihood.pairs[0]))
+    information = 1e-6 * np.eye(len(terms) + len(pairs[0]))
     slope = np.zeros(len(information))
-    for scores, counts in _scores(likelihood, model, terms, share):
+    for scores, counts in _scores(likelihood, model, terms, share, pairs):
         slope += counts @ scores
         scores *= np.sqrt(counts)[:, None]
         information += scores.T @ scores
@@ -64,68 +71,71 @@ def sum_where_off(table: np.ndarray, terms: np.ndarray) -> np.ndarray:
 
 
 def _scores(
-    likelihood: Likelihood, model: NoisyOr, terms: np.ndarray, share: float
+    likelihood: Likelihood,
+    model: NoisyOr,
+    terms: np.ndarray,
+    share: float,
+    pairs: tuple[np.ndarray, ...],
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Blocks of scores `[distinct row, term or pair]`, with how often each row occurs."""
     order, strengths = likelihood.order, model.graph.strengths()
-    size, (sources, targets) = len(order), likelihood.pairs
+    size, (sources, targets) = len(order), pairs
     active_at = strengths[1] >= strengths[0]
     rates = -np.log1p(-strengths) + _FAINTEST
-    prior_moments = sum_where_off(reorder(model.disturbances, order), terms)
-    singles = np.searchsorted(terms, 1 << np.arange(size))
-    known = np.searchsorted(terms, 1 << np.arange(size + 1))
+    disturbances = reorder(model.disturbances, order)
+    prior_moments = sum_where_off(disturbances, terms)
+    bits = 1 << np.arange(size)
+    singles, known = np.searchsorted(terms, bits), np.searchsorted(terms, 1 << np.arange(size + 1))
     starts = np.cumsum(np.append(0, known << np.arange(size, -1, -1)))
-    tables = np.empty(starts[-1])
-    tables[: 1 << size] = reorder(model.disturbances, order[::-1])
-    # Sorted by these codes, neighbouring states agree in their first positions.
-    places = np.arange(size)[::-1]
-    codes = reorder(np.arange(1 << size), places)
+    tables = reverse_bits(disturbances, np.empty(starts[-1]))
 
-    for randomised, states, sizes, counts in (each.thinned(share) for each in likelihood.patterns):
-        owners = np.repeat(np.arange(len(sizes)), sizes)
-        ranked = np.argsort(codes[states[np.cumsum(sizes) - sizes]], kind="stable")
-        blocks = np.empty(len(sizes), dtype=np.intp)
-        blocks[ranked] = np.cumsum(sizes[ranked]) // _ROWS_AT_ONCE
-        for block in np.unique(blocks):
-            inside = blocks[owners] == block
-            distinct, which = np.unique(codes[states[inside]], return_inverse=True)
-            values = (distinct[:, None] >> places) & 1 == 1
-            rate = values @ np.triu(rates[1], 1) + ~values @ np.triu(rates[0], 1) + _FAINTEST
-            silent, fires = np.exp(-rate), -np.expm1(-rate)
-            if_off = np.where(randomised, 1.0, np.where(values, fires, silent))
-            if_on = np.where(randomised, 1.0, values)
-            moments, chances = _posterior_moments(
-                tables, starts, values, if_off, if_on, terms, known
-            )
-            by_rate = np.where(values, moments[:, singles] * silent / fires, -1.0) * ~randomised
-            is_active = values.take(sources, axis=1) == active_at[sources, targets]
-            by_pair = by_rate.take(targets, axis=1) * is_active
+    patterns = [each.thinned(share) for each in likelihood.patterns]
+    states, sizes, counts = map(np.concatenate, zip(*(each[1:] for each in patterns), strict=True))
+    (is_set, codes), firsts = path_codes(patterns), np.cumsum(sizes) - sizes
+    ranked = np.argsort(codes[firsts], kind="stable")
+    cuts = np.flatnonzero(np.diff(np.cumsum(sizes[ranked]) // _ROWS_AT_ONCE)) + 1
+    for rows in np.split(ranked, cuts):
+        owner = np.repeat(np.arange(len(rows)), sizes[rows])
+        shifts = firsts[rows] + sizes[rows] - np.cumsum(sizes[rows])
+        inside = shifts[owner] + np.arange(len(owner))
+        _, distinct, which = np.unique(codes[inside], return_index=True, return_inverse=True)
+        values, randomised = (each[inside[distinct], None] & bits != 0 for each in (states, is_set))
+        rate = values @ np.triu(rates[1], 1) + ~values @ np.triu(rates[0], 1) + _FAINTEST
+        silent, fires = np.exp(-rate), -np.expm1(-rate)
+        if_off = np.where(randomised, 1.0, np.where(values, fires, silent))
+        if_on = np.where(randomised, 1.0, values)
+        scores = np.empty((len(values), len(terms) + len(sources)))
+        moments, by_pair = np.hsplit(scores, [len(terms)])
+        chances = _posterior_moments(tables, starts, if_off, if_on, terms, known, scores)
+        by_rate = np.where(values, moments[:, singles] * silent / fires, -1.0) * ~randomised
+        is_active = values.take(sources, axis=1) == active_at[sources, targets]
+        np.multiply(by_rate.take(targets, axis=1), is_active, out=by_pair)
+        moments -= prior_moments
+        if len(owner) > len(rows):
             # A row's score is the mean over the ways to fill its gaps, weighted by their chances.
-            rows, owner = np.unique(owners[inside], return_inverse=True)
             shares = chances[which] / np.bincount(owner, chances[which])[owner]
-            moments -= prior_moments
-            scores = np.hstack([moments, by_pair])
-            yield csr_array((shares, (owner, which))) @ scores, counts[rows]
+            scores = csr_array((shares, (owner, which))) @ scores
+        yield scores, counts[rows]
 
 
 @kernel
 def _posterior_moments(
     tables: np.ndarray,
     starts: np.ndarray,
-    values: np.ndarray,
     if_off: np.ndarray,
     if_on: np.ndarray,
     terms: np.ndarray,
     known: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray]:
-    """The chance of each `[row, term]` given the row, and the chance of the row itself.
+    moments: np.ndarray,
+) -> np.ndarray:
+    """The chance of each row. That of each `[row, term]`, given the row, goes into `moments`.
 
     `if_off` and `if_on` hold P(X_t | earlier X, E_t). Disturbances are summed out in causal
     order; level t keeps a table over the remaining ones for each of the `known[t]` terms that
     lie within the first t. Rows are sorted, so each reuses the levels that it shares with the
     row before. `tables` begins with P(E), and has room for level t from `starts[t]` on.
     """
-    rows, size = values.shape
+    rows, size = if_off.shape
     # A term grows from the one that lacks its last disturbance.
     stems = np.zeros(len(terms), dtype=np.intp)
     for level in range(size):
@@ -140,10 +150,15 @@ def _posterior_moments(
     table_of, count = np.zeros((size + 1, len(terms)), dtype=np.intp), np.ones(size + 1, np.intp)
     factor, scale = np.ones((size + 1, len(terms))), np.ones(size + 1)
     twin = np.empty(len(terms), dtype=np.intp)
-    moments, chances = np.empty((rows, len(terms))), np.empty(rows)
+    chances = np.empty(rows)
     for row in range(rows):
         shared = 0
-        while row > 0 and shared < size and values[row, shared] == values[row - 1, shared]:
+        while (
+            row > 0
+            and shared < size
+            and if_off[row, shared] == if_off[row - 1, shared]
+            and if_on[row, shared] == if_on[row - 1, shared]
+        ):
             shared += 1
         for level in range(shared, size):
             half, off, new = uint64(1 << (size - level - 1)), if_off[row, level], level + 1
@@ -171,4 +186,4 @@ def _posterior_moments(
             moments[row, term] = (
                 factor[size, term] * tables[place[size, table_of[size, term]]] / total
             )
-    return moments, chances
+    return chances

@@ -21,7 +21,7 @@ from hiddencause.noisy_or.transforms import require_table_fits
 logger = logging.getLogger(__name__)
 
 METHODS = ("id", "ec", "em", "pairwise")
-#: Beyond this, the pairwise fit takes over a minute and is only run when asked for.
+#: Beyond this, the pairwise fit takes about a minute, or more, and is only run when asked for.
 _MAX_DEFAULT_PAIRWISE = 20
 #: Rows for each state at which a free P(E) is safe, and at which it is still usable.
 _AMPLE_ROWS, _FEWEST_ROWS = 200, 30

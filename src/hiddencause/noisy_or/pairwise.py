@@ -32,6 +32,9 @@ _MAX_RATE = -np.log1p(-MAX_STRENGTH)
 _STEERED, _STEERED_STEPS, _MAX_STEERINGS = 17, 8, 20
 _SAMPLED_ROWS = 20_000
 
+#: The log-likelihood and its derivatives: by every possible term, and by every λ.
+Slopes = tuple[float, np.ndarray, np.ndarray]
+
 
 class Pairwise:
     """Each call of `fit` starts from the terms and coefficients that the last one left."""
@@ -42,8 +45,10 @@ class Pairwise:
         self.likelihood, size = likelihood, len(likelihood.order)
         #: Each term is a set of positions, written as the index of the state where they are on.
         self.terms = likelihood.admitted(terms_up_to(2, size))
+        self._candidates = likelihood.admitted(terms_up_to(_HIGHEST_DEGREE, size))
         self._coefficients = np.zeros(1 << size)
         self._coefficients[1 << np.arange(size)] = _SINGLE_TERM_START
+        self._last: tuple[np.ndarray, Slopes] | None = None
         self._basis = np.tile(_BASIS, (size, 1, 1))
         self._transposed = np.tile(_BASIS.T, (size, 1, 1))
 
@@ -62,13 +67,17 @@ class Pairwise:
         table = np.exp(logs - logs.max())
         return table / table.sum()
 
-    def _slopes(self, strengths: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
-        """The log-likelihood and its derivatives: by every possible term, and by every λ."""
+    def _slopes(self, strengths: np.ndarray) -> Slopes:
+        # Each search begins where the last one ended.
+        point = np.append(self._coefficients[self._candidates], strengths)
+        if self._last and np.allclose(point, self._last[0], rtol=1e-13, atol=0):
+            return self._last[1]
         disturbances = self._disturbances()
         expected = self.likelihood.expect(strengths, disturbances)
         surplus = disturbances * (expected.gradient - self.likelihood.rows)
         by_term = mix_bits(surplus, self._transposed)
-        return expected.log_likelihood, by_term, expected.hits - expected.trials
+        self._last = point, (expected.log_likelihood, by_term, expected.hits - expected.trials)
+        return self._last[1]
 
     def _maximise(self, strengths: np.ndarray, free: np.ndarray, smallest_gain: float) -> None:
         """Update the coefficients and `strengths` in place."""
@@ -134,25 +143,21 @@ class Pairwise:
             self._disturbances(),
         )
         information, _ = information_matrix(
-            likelihood, model, terms, _SAMPLED_ROWS / likelihood.rows
+            likelihood, model, terms, _SAMPLED_ROWS / likelihood.rows, np.nonzero(free)[1:]
         )
-        number = np.zeros(free.shape[1:], dtype=np.intp)
-        number[likelihood.pairs] = len(terms) + np.arange(len(likelihood.pairs[0]))
-        kept = np.append(np.arange(len(terms)), number[np.nonzero(free)[1:]])
         # φ(E) is a + c [E = 0], so a product of φs is a sum over the subsets of its term.
         a, c, degrees = _BASIS[1, 1], _BASIS[0, 1] - _BASIS[1, 1], np.bitwise_count(terms)
-        change = np.eye(len(kept))
+        change = np.eye(len(information))
         change[: len(terms), : len(terms)] = (terms & ~terms[:, None] == 0) * np.outer(
             a**degrees, (c / a) ** degrees
         )
-        information = change @ information[np.ix_(kept, kept)] @ change.T
-        return (information + np.eye(len(kept))) / likelihood.rows
+        information = change @ information @ change.T
+        return (information + np.eye(len(information))) / likelihood.rows
 
     def _add_terms(self, strengths: np.ndarray) -> bool:
         """Add the n terms with the steepest slopes, if steep enough, and all their subsets."""
         size = len(self.likelihood.order)
-        candidates = self.likelihood.admitted(terms_up_to(_HIGHEST_DEGREE, size))
-        candidates = np.setdiff1d(candidates, self.terms)
+        candidates = np.setdiff1d(self._candidates, self.terms)
         # The variance that a slope would have if the disturbances were seen: an upper bound.
         variances = self.likelihood.rows * mix_bits(self._disturbances(), self._transposed**2)
         z = np.abs(self._slopes(strengths)[1][candidates]) / np.sqrt(variances[candidates])

@@ -42,6 +42,21 @@ class Patterns(NamedTuple):
         return Patterns(self.randomised, states, self.sizes[times > 0], times[times > 0] / share)
 
 
+def path_codes(patterns: list[Patterns]) -> tuple[np.ndarray, np.ndarray]:
+    """For each state, the mask of what was set, and a code that sorts like beginnings together.
+
+    The code has two bits a position, the first on top.
+    """
+    size = len(patterns[0].randomised)
+    bits = 1 << np.arange(size)
+    states = np.concatenate([each.states for each in patterns])
+    is_set = np.concatenate([np.full(len(e.states), e.randomised @ bits) for e in patterns])
+    codes = np.zeros_like(states)
+    for position in range(size):
+        codes = codes << 2 | (is_set >> position & 1) << 1 | states >> position & 1
+    return is_set, codes
+
+
 def count_states(experiments: Experiments, order: np.ndarray) -> list[StateCounts]:
     return [
         StateCounts(randomised, states[gaps == 0], counts[gaps == 0])

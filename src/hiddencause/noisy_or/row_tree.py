@@ -8,8 +8,8 @@ disturbance is off, and that half of the table is there already.
 import numpy as np
 from numba import uint64
 
-from hiddencause.noisy_or.patterns import Patterns
-from hiddencause.noisy_or.transforms import reorder
+from hiddencause.noisy_or.patterns import Patterns, path_codes
+from hiddencause.noisy_or.transforms import reverse_bits
 from hiddencause.numerics.compiled import reordered_kernel
 
 #: Visiting a node takes about as long as this many entries of a table do.
@@ -21,18 +21,13 @@ class RowTree:
         size = len(patterns[0].randomised)
         bits = 1 << np.arange(size)
         states = np.concatenate([each.states for each in patterns])
-        is_set = np.concatenate([np.full(len(e.states), e.randomised @ bits) for e in patterns])
-        # Two bits a position, the first on top.
-        codes = sum(
-            (states >> t & 1 | (is_set >> t & 1) << 1) << 2 * (size - 1 - t) for t in range(size)
-        )
+        is_set, codes = path_codes(patterns)
         codes, first, self._leaf = np.unique(codes, return_index=True, return_inverse=True)
         shared = size - (np.frexp(codes[1:] ^ codes[:-1])[1] + 1) // 2
         self._leaves = states[first], is_set[first], np.concatenate([[0], shared, [0]])
         sizes = np.concatenate([each.sizes for each in patterns])
         self._row = np.repeat(np.arange(len(sizes)), sizes)
         self._counts = np.concatenate([each.counts for each in patterns])
-        self._flipped = reorder(np.arange(1 << size), np.arange(size)[::-1])
         self._work = np.empty((3, 2 << size))
         nodes = np.cumsum(np.bincount(self._leaves[2][:-1], minlength=size))
         passes = 1 if len(self._row) == len(sizes) else 2
@@ -48,7 +43,7 @@ class RowTree:
             self._work[1],
             self._work[2].reshape(2, -1),
         )
-        disturbances.take(self._flipped, out=tables[: len(disturbances)], mode="clip")
+        reverse_bits(disturbances, tables)
 
         def walk(counts: np.ndarray) -> np.ndarray:
             self._work[1:] = 0
@@ -61,7 +56,8 @@ class RowTree:
         if len(totals) < len(chances):
             # A row with gaps is shared among its completions, now that their chances are known.
             walk(counts * chances / totals[self._row])
-        return self._counts @ np.log(totals), gradients[self._flipped], hits, trials
+        gradient = reverse_bits(gradients[: len(disturbances)], np.empty(len(disturbances)))
+        return self._counts @ np.log(totals), gradient, hits, trials
 
 
 @reordered_kernel

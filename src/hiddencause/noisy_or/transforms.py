@@ -32,6 +32,29 @@ def reorder(table: np.ndarray, order: Sequence[int] | np.ndarray) -> np.ndarray:
     return table.reshape((2,) * len(order), order="F").transpose(order).flatten(order="F")
 
 
+@kernel
+def reverse_bits(table: np.ndarray, out: np.ndarray) -> np.ndarray:
+    """`reorder` for the reversed order, into `out`. It moves tiles, as whole cache lines."""
+    size = int(np.log2(len(table)) + 0.5)
+    edge = min(3, size // 2)
+    ends, middles = _reversed_numbers(edge), _reversed_numbers(size - 2 * edge)
+    for middle in range(len(middles)):
+        for top in range(len(ends)):
+            source = top << (size - edge) | middle << edge
+            target = middles[middle] << edge | ends[top]
+            for bottom in range(len(ends)):
+                out[uint64(target | ends[bottom] << (size - edge))] = table[uint64(source | bottom)]
+    return out
+
+
+@kernel
+def _reversed_numbers(bits: int) -> np.ndarray:
+    numbers = np.zeros(1 << bits, dtype=np.intp)
+    for number in range(1, len(numbers)):
+        numbers[number] = numbers[number >> 1] >> 1 | (number & 1) << (bits - 1)
+    return numbers
+
+
 def state_values(variables: int) -> np.ndarray:
     """`[variable, state]`: whether the variable is 1 in that entry of a table."""
     return (np.arange(1 << variables) >> np.arange(variables)[:, None]) & 1 == 1
@@ -47,15 +70,27 @@ def switch_on(table: np.ndarray, chances: np.ndarray) -> np.ndarray:
 def mix_bits(table: np.ndarray, matrices: np.ndarray) -> np.ndarray:
     """Multiply every (low, high) pair of bit t by the 2 by 2 `matrices[t]`."""
     table = table.copy()
-    for position in range(len(matrices)):
-        half, matrix = uint64(1 << position), matrices[position]
-        a, b, c, d = matrix[0, 0], matrix[0, 1], matrix[1, 0], matrix[1, 1]
-        for block in range(len(table) >> (position + 1)):
-            start = uint64(block << (position + 1))
-            for state in range(half):
-                low, high = table[start + state], table[start + half + state]
-                table[start + state] = a * low + b * high
-                table[start + half + state] = c * low + d * high
+    # Two bits a pass, as moving the table costs more than the arithmetic.
+    for position in range(0, len(matrices) - 1, 2):
+        quarter = uint64(1 << position)
+        first, second = matrices[position], matrices[position + 1]
+        a, b, c, d = first[0, 0], first[0, 1], first[1, 0], first[1, 1]
+        e, f, g, h = second[0, 0], second[0, 1], second[1, 0], second[1, 1]
+        for block in range(len(table) >> (position + 2)):
+            at0 = uint64(block << (position + 2))
+            at1, at2, at3 = at0 + quarter, at0 + quarter + quarter, at0 + uint64(3) * quarter
+            for state in range(quarter):
+                w, x = table[at0 + state], table[at1 + state]
+                y, z = table[at2 + state], table[at3 + state]
+                w, x, y, z = a * w + b * x, c * w + d * x, a * y + b * z, c * y + d * z
+                table[at0 + state], table[at2 + state] = e * w + f * y, g * w + h * y
+                table[at1 + state], table[at3 + state] = e * x + f * z, g * x + h * z
+    if len(matrices) % 2:
+        half, last = uint64(len(table) >> 1), matrices[-1]
+        for state in range(half):
+            low, high = table[state], table[half + state]
+            table[state] = last[0, 0] * low + last[0, 1] * high
+            table[half + state] = last[1, 0] * low + last[1, 1] * high
     return table
 
 
