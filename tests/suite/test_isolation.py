@@ -91,6 +91,19 @@ def test_memory_of_child_processes_counts(worker):
     assert worker.call(f"subprocess.run([sys.executable, '-c', {child!r}])").status == "memory"
 
 
+def test_memory_of_a_child_that_starts_late_counts(worker):
+    child = "import time; kept = b'x' * 300_000_000; time.sleep(20)"
+    code = f"time.sleep(0.5); subprocess.run([sys.executable, '-c', {child!r}])"
+    assert worker.call(code).status == "memory"
+
+
+def test_time_of_a_child_that_still_runs_counts():
+    child = "import time\nwhile time.process_time() < 0.3: pass\nprint(flush=True); time.sleep(20)"
+    code = f"subprocess.Popen([sys.executable, '-c', {child!r}], stdout=-1).stdout.readline()"
+    with Worker(lambda: execute, timeout=30, memory=1e5) as worker:
+        assert worker.call(code).seconds > 0.25
+
+
 def test_even_detached_processes_end_with_the_worker():
     script = "sleep 60 >/dev/null & echo $!"
     code = f"result = subprocess.check_output({script!r}, shell=True, start_new_session=True)"

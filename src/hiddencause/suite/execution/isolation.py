@@ -29,10 +29,13 @@ from hiddencause.suite.execution.processes import (
     descendants,
     describe_exit,
     kill_family,
+    own_descendants,
     usage,
 )
 
 _POLL_SECONDS = 0.1
+#: Finding a worker's processes means reading all of the machine's, so it is done less often.
+_LONGEST_SEARCH_GAP = 1.0
 _KEPT_OUTPUT = 4000
 _REASON_LENGTH = 300
 
@@ -131,6 +134,14 @@ class _Session:
         self.process.start()
         theirs.close()
         printer.close()
+        # If this process is killed outright, the read ends and the worker's group follows it.
+        self._guard = subprocess.Popen(
+            ["sh", "-c", f"read line; kill -9 {self.process.pid} -{self.process.pid}"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
         self._root = psutil.Process(self.process.pid)
         self._output = b""
         self._total_seconds = 0.0
@@ -143,7 +154,7 @@ class _Session:
 
     def await_outcome(self, timeout: float, memory: float) -> Outcome:
         started = checked = time.monotonic()
-        before = self._total_seconds
+        before, next_search = self._total_seconds, started
         outcome = None
         while outcome is None:
             ready = wait([self._requests, self._printed], _POLL_SECONDS)
@@ -153,7 +164,11 @@ class _Session:
                 outcome = self._receive()
             elif now - checked >= _POLL_SECONDS:
                 checked = now
-                self._total_seconds, megabytes = usage([self._root, *descendants(self._root)])
+                if now >= next_search:
+                    family = [self._root, *descendants(self._root)]
+                    next_search = now + min(now - started, _LONGEST_SEARCH_GAP)
+                    next_search = min(next_search, started + timeout)
+                self._total_seconds, megabytes = usage(family)
                 if megabytes > memory:
                     outcome = Outcome("memory", f"Used more than {memory:g} MB.")
                 elif now - started > timeout:
@@ -186,6 +201,8 @@ class _Session:
     def kill(self) -> None:
         kill_family(self._root, self._tag)
         self.process.kill()
+        self._guard.kill()
+        self._guard.communicate()
         self.process.join()
         self._requests.close()
         self._printed.close()
@@ -199,10 +216,6 @@ def _serve(load: Callable[[], Any], requests: Connection, printer: Connection, t
     os.dup2(printer.fileno(), 1)
     os.dup2(printer.fileno(), 2)
     sys.stdout = sys.stderr = os.fdopen(os.dup(1), "w", buffering=1, errors="replace")
-    # If the parent is killed outright, this read ends and the worker's group follows it.
-    parent = multiprocessing.parent_process()
-    assert parent
-    subprocess.Popen(["sh", "-c", "read line; kill -9 0"], stdin=parent.sentinel)
 
     loaded = _attempt(load)
     requests.send(replace(loaded, value=None))
@@ -226,7 +239,7 @@ def _attempt(function: Callable[..., Any], *arguments: Any) -> Outcome:
         os._exit(0)
     ended = resource.getrusage(resource.RUSAGE_CHILDREN)
     own = time.process_time() + ended.ru_utime + ended.ru_stime
-    running, _ = usage(descendants(psutil.Process()))
+    running, _ = usage(own_descendants())
     return replace(outcome, seconds=own + running)
 
 

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 from contextlib import suppress
 
 import psutil
@@ -16,6 +17,16 @@ def descendants(process: psutil.Process) -> list[psutil.Process]:
         return process.children(recursive=True)
     except psutil.Error:
         return []
+
+
+def own_descendants() -> list[psutil.Process]:
+    """Mostly there are none, which Linux can say without a look at every process."""
+    if sys.platform == "linux":
+        try:
+            os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+        except ChildProcessError:
+            return []
+    return descendants(psutil.Process())
 
 
 def usage(processes: list[psutil.Process]) -> tuple[float, float]:
