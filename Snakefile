@@ -29,6 +29,7 @@ include: "workflow/rules/report.smk"
 onstart:
     lock_results(wiring)
     drop_rate_limit(workflow)
+    serve_jobs(workflow)
 
 
 onsuccess:

@@ -8,6 +8,7 @@ from hiddencause.suite.session import (
     is_forced,
     lock_results,
     open_session,
+    serve_jobs,
 )
 
 # Checks the config. `wiring` has the rules' input and parameter functions.

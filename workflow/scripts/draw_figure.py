@@ -1,5 +1,7 @@
-from hiddencause.suite.figures.rendering import draw_figure
 from hiddencause.suite.job import job
 
-with job(snakemake.output, snakemake.log[0]) as drafts:
+imports = ["hiddencause.suite.figures.rendering", snakemake.params.figure["module"]]
+with job(snakemake.output, snakemake.log[0], imports) as drafts:
+    from hiddencause.suite.figures.rendering import draw_figure
+
     draw_figure(*drafts, scores=snakemake.input.scores, **snakemake.params.figure)

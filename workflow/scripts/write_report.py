@@ -1,5 +1,6 @@
 from hiddencause.suite.job import job
-from hiddencause.suite.report.page import write_report
 
 with job(snakemake.output, snakemake.log[0]) as drafts:
+    from hiddencause.suite.report.page import write_report
+
     write_report(*drafts, **snakemake.params.report)

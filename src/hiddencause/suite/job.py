@@ -8,11 +8,13 @@ import shutil
 import sys
 import tempfile
 import traceback
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from hiddencause.errors import InputError, one_line
+from hiddencause.suite.job_server import hand_over
 
 _THREAD_VARIABLES = (
     "OMP_NUM_THREADS",
@@ -23,18 +25,31 @@ _THREAD_VARIABLES = (
     "RAYON_NUM_THREADS",
     "LOKY_MAX_CPU_COUNT",
 )
+#: Numerical libraries read these as they start. Parallelism is Snakemake's job.
+ONE_THREAD = dict.fromkeys(_THREAD_VARIABLES, "1")
 
 logger = logging.getLogger("hiddencause")
 
 
 def use_one_thread() -> None:
-    """Numerical libraries read these as they start. Parallelism is Snakemake's job."""
-    os.environ.update(dict.fromkeys(_THREAD_VARIABLES, "1"))
+    os.environ.update(ONE_THREAD)
+
+
+def method_imports(spec: Mapping[str, Any]) -> list[str]:
+    """For a job that calls this method. A user's own code is imported only under its limits."""
+    shared = ["hiddencause.suite.execution.batches", "hiddencause.datasets.synthetic"]
+    is_ours = spec["kind"] == "builtin" and not spec["conda"]
+    return [*shared, "hiddencause.suite.execution.compiler", spec["target"]] if is_ours else shared
 
 
 @contextmanager
-def job(outputs: Iterable[str], log: str) -> Iterator[list[Path]]:
-    """Gives a draft for each output. All messages go to `log`, warnings to the terminal too."""
+def job(outputs: Iterable[str], log: str, imports: Iterable[str] = ()) -> Iterator[list[Path]]:
+    """Gives a draft for each output. All messages go to `log`, warnings to the terminal too.
+
+    `imports` are the slow ones that the block will make. The job server may have made them
+    already, and then runs the whole script in this process's place.
+    """
+    hand_over("pandas", *imports)
     use_one_thread()
     # Python would end by searching all of pandas for garbage, a third of a second in each job.
     atexit.register(gc.freeze)

@@ -12,7 +12,8 @@ from typing import Any, TypeVar, cast
 
 from hiddencause.errors import InputError, one_line
 from hiddencause.suite.config.settings import load_settings
-from hiddencause.suite.job import drafts
+from hiddencause.suite.job import ONE_THREAD, drafts
+from hiddencause.suite.job_server import start_server
 from hiddencause.suite.planning.batch_files import SUFFIX, is_damaged
 from hiddencause.suite.planning.plan import Plan
 from hiddencause.suite.wiring import Wiring
@@ -103,6 +104,13 @@ def drop_rate_limit(workflow: Any) -> None:
     """
     if workflow.local_exec:
         workflow.scheduler.job_rate_limiter = None
+
+
+def serve_jobs(workflow: Any) -> None:
+    """Only Linux can safely fork a process that has loaded numerical libraries."""
+    if workflow.local_exec and sys.platform == "linux":
+        with suppress(OSError):
+            start_server(ONE_THREAD)
 
 
 def close_session(wiring: Wiring, asked_for: set[str]) -> None:

@@ -4,7 +4,7 @@ import argparse
 import json
 from pathlib import Path
 
-from hiddencause.suite.job import job
+from hiddencause.suite.job import job, method_imports
 
 
 def main() -> None:
@@ -19,7 +19,7 @@ def main() -> None:
     parser.add_argument("--log", required=True)
     args = parser.parse_args()
 
-    with job([args.output], args.log) as (draft,):
+    with job([args.output], args.log, method_imports(args.method)) as (draft,):
         # Only now, because numpy reads the job's limit on threads as it is imported.
         from hiddencause.suite.execution.batches import run_batch
         from hiddencause.suite.execution.reuse import stored_runs

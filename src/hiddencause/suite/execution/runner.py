@@ -22,6 +22,7 @@ from hiddencause.network import Network
 from hiddencause.suite.execution import worker
 from hiddencause.suite.execution.isolation import Failure, Outcome, Worker
 from hiddencause.suite.execution.processes import describe_exit
+from hiddencause.suite.memo import remembered
 from hiddencause.suite.planning.method_spec import MethodSpec
 
 #: From parameters, a table, a seed and whether hidden values are wanted to an answer in JSON.
@@ -72,7 +73,7 @@ class Runner:
             if spec.standardises(generator):
                 part = (part - part.mean()) / part.std(ddof=0)
             if spec.kind == "builtin" and not spec.accepts_gaps:
-                part = in_canonical_order(part)
+                part = part[_canonical_columns(part)]
             outcome = self._worker.call(params, neutral(part), seed, with_values)
             outcomes.append(checked(outcome, part))
             if outcomes[-1].status != "ok":
@@ -81,13 +82,20 @@ class Runner:
 
         answer = None
         with suppress(_NoAnswer):
-            answer = answer_with_gaps(solve, table, spec.accepts_gaps)
+            # Its own look for gaps goes column by column, which takes as long as a quick method.
+            is_whole = not np.isnan(table.to_numpy(float)).any()
+            answer = solve(table) if is_whole else answer_with_gaps(solve, table, spec.accepts_gaps)
         return replace(
             outcomes[-1],
             value=answer,
             seconds=sum(each.seconds for each in outcomes),
             wall_seconds=sum(each.wall_seconds for each in outcomes),
         )
+
+
+def _canonical_columns(table: pd.DataFrame) -> list[str]:
+    key = "columns", table.columns.tolist(), table.to_numpy()
+    return remembered(key, lambda: in_canonical_order(table).columns.tolist())
 
 
 def checked(outcome: Outcome, table: pd.DataFrame) -> Outcome:

@@ -6,13 +6,10 @@ from dataclasses import dataclass
 from itertools import groupby, islice
 from operator import itemgetter
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 from hiddencause.suite.planning.batch_files import SUFFIX, read_batch
 from hiddencause.suite.planning.collection import Collection
-
-if TYPE_CHECKING:
-    from hiddencause.datasets.dataset import Dataset
 
 
 @dataclass(frozen=True)
@@ -60,10 +57,10 @@ class Part:
         series = [Series(**each) for each in content["series"]]
         return cls(Collection(**content["collection"]), series)
 
-    def runs_by_dataset(self) -> Iterator[tuple[int, "Dataset", Iterator[dict[str, Any]]]]:
-        """All methods' files are read side by side, so each data set is made once and let go."""
+    def runs_by_dataset(self) -> Iterator[tuple[int, Iterator[dict[str, Any]]]]:
+        """By index. The files are read side by side, so each data set is made once and let go."""
         position = itemgetter("index")
         merged = heapq.merge(*(series.runs() for series in self.series), key=position)
         for index, runs in groupby(merged, position):
             if self.collection.holds(index):
-                yield index, self.collection.dataset(index), runs
+                yield index, runs

@@ -11,7 +11,8 @@ def write_answers(output: Path, parts: list[dict[str, Any]]) -> None:
     written = set()
     with output.open("w") as file:
         for part in map(Part.from_dict, parts):
-            for _, dataset, runs in part.runs_by_dataset():
+            for index, runs in part.runs_by_dataset():
+                dataset = part.collection.dataset(index)
                 # Two sweeps may cross at one data set.
                 if dataset.name not in written:
                     written.add(dataset.name)

@@ -1,18 +1,22 @@
 """The job that scores one study's runs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from hiddencause.datasets.dataset import Dataset
 from hiddencause.datasets.recipes import SIZES
 from hiddencause.metrics.matching import largest_confounded_set
 from hiddencause.metrics.names import METRICS
 from hiddencause.metrics.recovery import recovery
 from hiddencause.metrics.scores import score
 from hiddencause.network import Network
+from hiddencause.suite.memo import remembered
+from hiddencause.suite.planning.collection import Collection
 from hiddencause.suite.planning.study import Part
 from hiddencause.suite.scores.published import published_rows, table_hash
 
@@ -37,21 +41,40 @@ def score_study(
 
 def _scored(part: Part) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
     """For each run, what describes its data set, and its own columns."""
-    collection = part.collection
-    for index, dataset, runs in part.runs_by_dataset():
-        truth = dataset.truth
-        facts = {"dataset": dataset.name, "collection": collection.name}
-        facts |= {**collection.describe(index), "table_hash": table_hash(dataset)}
-        for run in runs:
-            # A failed run is scored as the empty graph.
-            answer = Network.from_dict(run["answer"]) if run["answer"] else Network(truth.variables)
-            row = {column: run[column] for column in _COPIED}
-            row |= {"confidence": answer.confidence, "largest_set": largest_confounded_set(answer)}
-            if dataset.has_truth:
-                row |= score(truth, answer)
-            if dataset.recorded is not None:
-                row["recovery"] = _recovery(dataset.recorded, answer, run.get("hidden_values"))
-            yield facts, row
+    for index, runs in part.runs_by_dataset():
+        yield from _scored_dataset(part.collection, index, runs)
+
+
+def _scored_dataset(
+    collection: Collection, index: int, runs: Iterable[dict[str, Any]]
+) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
+    """Studies share their runs, so only the first to come draws the table and scores an answer."""
+    dataset = cache(partial(collection.dataset, index))
+    which = repr(collection), index
+    facts = remembered(("facts", which), lambda: _facts(collection, index, dataset()))
+
+    def scores(*answer: Any) -> dict[str, Any]:
+        return remembered(("scores", which, answer), lambda: _scores(dataset(), *answer))
+
+    for run in runs:
+        row = {column: run[column] for column in _COPIED}
+        yield facts, row | scores(run["answer"], run.get("hidden_values"))
+
+
+def _facts(collection: Collection, index: int, dataset: Dataset) -> dict[str, Any]:
+    facts = {"dataset": dataset.name, "collection": collection.name}
+    return facts | collection.describe(index) | {"table_hash": table_hash(dataset)}
+
+
+def _scores(dataset: Dataset, content: dict | None, values: list | None) -> dict[str, Any]:
+    # A failed run is scored as the empty graph.
+    answer = Network.from_dict(content) if content else Network(dataset.truth.variables)
+    row = {"confidence": answer.confidence, "largest_set": largest_confounded_set(answer)}
+    if dataset.has_truth:
+        row |= score(dataset.truth, answer)
+    if dataset.recorded is not None:
+        row["recovery"] = _recovery(dataset.recorded, answer, values)
+    return row
 
 
 def _recovery(recorded: pd.Series, answer: Network, values: list | None) -> float:
