@@ -34,6 +34,19 @@ def test_agrees_with_trying_every_separating_set(number):
             assert (a, b) in marks or {marks[middle, a], marks[middle, b]} <= set("<>")
 
 
+@pytest.mark.parametrize("generator", ["related", "tangled", "hidden-hub"])
+def test_adjacencies_agree_with_d_separation_on_larger_graphs(generator):
+    truth = simulate(generator, 0, rows=2).truth
+    dag = nx.empty_graph(truth.variables, create_using=nx.DiGraph)
+    dag.add_edges_from((edge.source, edge.target) for edge in truth.edges)
+    dag.add_edges_from((z, c) for z, each in enumerate(truth.confounders) for c in each.children)
+    dag.add_edges_from((link.source, link.target) for link in truth.cause_links)
+    adjacent = {frozenset((edge.source, edge.target)) for edge in true_pag(truth).edges}
+    for a, b in combinations(truth.variables, 2):
+        given = (nx.ancestors(dag, a) | nx.ancestors(dag, b)) & set(truth.variables) - {a, b}
+        assert ({a, b} in adjacent) != nx.is_d_separator(dag, a, b, given)
+
+
 def test_children_without_other_parents_are_a_clique_of_circles():
     truth = Network(tuple("abcde"), confounders=(Confounder(tuple("abcd")),))
     scores = score(truth, true_pag(truth))

@@ -1,7 +1,6 @@
-from hiddencause.suite.job import job
+from hiddencause.suite.job import DRAWING_IMPORTS, job
 
-imports = ["hiddencause.suite.figures.rendering", snakemake.params.figure["module"]]
-with job(snakemake.output, snakemake.log[0], imports) as drafts:
+with job(snakemake.output, snakemake.log[0], DRAWING_IMPORTS) as drafts:
     from hiddencause.suite.figures.rendering import draw_figure
 
     draw_figure(*drafts, scores=snakemake.input.scores, **snakemake.params.figure)

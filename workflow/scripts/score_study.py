@@ -1,7 +1,6 @@
-from hiddencause.suite.job import job
+from hiddencause.suite.job import SCORING_IMPORTS, job
 
-imports = ["hiddencause.suite.execution.compiler", "hiddencause.suite.scores.scoring"]
-with job(snakemake.output, snakemake.log[0], imports) as (draft,):
+with job(snakemake.output, snakemake.log[0], SCORING_IMPORTS) as (draft,):
     from hiddencause.suite.scores.scoring import score_study
 
     params = snakemake.params

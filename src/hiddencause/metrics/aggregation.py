@@ -48,17 +48,16 @@ def paired_leads(scores: pd.DataFrame, metric: str, tested: str) -> pd.Series:
 
 def summarise(scores: pd.DataFrame, metrics: Sequence[str], by: Sequence[str] = ()) -> pd.DataFrame:
     """A row for each metric, method and value of `by`. `datasets` includes the `failed` ones."""
-    summaries = [
-        scores.assign(metric=metric, value=counted(scores, metric), failed=failed(scores))
-        .groupby([*by, "method", "metric"], dropna=False, sort=False)
-        .agg(
-            mean=("value", "mean"),
-            standard_error=("value", "sem"),
-            datasets=("value", "size"),
-            failed=("failed", "sum"),
+    keys, summaries = [*by, "method"], []
+    runs = scores[keys].assign(failed=failed(scores))
+    for metric in metrics:
+        groups = runs.assign(metric=metric, value=counted(scores, metric)).groupby(
+            [*keys, "metric"], dropna=False, sort=False
         )
-        for metric in metrics
-    ]
+        # `agg` with named columns says the same, in several times the time.
+        values = groups["value"]
+        columns = {"mean": values.mean(), "standard_error": values.sem(), "datasets": values.size()}
+        summaries.append(pd.DataFrame(columns | {"failed": groups["failed"].sum()}))
     return pd.concat(summaries).reset_index()
 
 

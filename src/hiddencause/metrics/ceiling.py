@@ -17,15 +17,28 @@ def true_pag(truth: Network) -> Network:
     observed = len(truth.variables)
     dag = _numbered_dag(truth)
     lineages = [nx.ancestors(dag, node) | {node} for node in range(observed)]
+    families = {node: {node, *dag.pred[node]} for node in dag}
+    heads = {node: {node, *dag.succ[node]} for node in dag}
+    hidden = set(range(observed, len(dag)))
 
     def separator(a: int, b: int) -> set[int]:
         # If any set of observed variables separates two nodes, their observed ancestors do.
-        return {node for node in lineages[a] | lineages[b] if node < observed} - {a, b}
+        return (lineages[a] | lineages[b]) - hidden - {a, b}
+
+    def inseparable(a: int, b: int) -> bool:
+        """Whether a path through hidden nodes alone joins them in their ancestors' moral graph."""
+        ancestors, reached, waiting = lineages[a] | lineages[b], {a}, [a]
+        while waiting:
+            for head in heads[waiting.pop()] & ancestors:
+                if b in families[head]:
+                    return True
+                waiting += (families[head] & hidden) - reached
+                reached.update(waiting)
+        return False
 
     skeleton = np.zeros((observed, observed), dtype=bool)
     for a, b in combinations(range(observed), 2):
-        related = not lineages[a].isdisjoint(lineages[b])
-        skeleton[a, b] = related and not nx.is_d_separator(dag, {a}, {b}, separator(a, b))
+        skeleton[a, b] = inseparable(a, b)
     return network_of_marks(truth.variables, pag_of(skeleton | skeleton.T, separator))
 
 

@@ -27,6 +27,14 @@ _THREAD_VARIABLES = (
 )
 #: Numerical libraries read these as they start. Parallelism is Snakemake's job.
 ONE_THREAD = dict.fromkeys(_THREAD_VARIABLES, "1")
+#: The `imports` of two kinds of job. As they begin alike, the server makes those only once.
+SCORING_IMPORTS = ("hiddencause.suite.execution.compiler", "hiddencause.suite.scores.scoring")
+DRAWING_IMPORTS = (
+    *SCORING_IMPORTS,
+    "hiddencause.suite.figures.references",
+    "matplotlib.backends.backend_pdf",
+    "fontTools.subset",
+)
 
 logger = logging.getLogger("hiddencause")
 
@@ -46,8 +54,8 @@ def method_imports(spec: Mapping[str, Any]) -> list[str]:
 def job(outputs: Iterable[str], log: str, imports: Iterable[str] = ()) -> Iterator[list[Path]]:
     """Gives a draft for each output. All messages go to `log`, warnings to the terminal too.
 
-    `imports` are the slow ones that the block will make. The job server may have made them
-    already, and then runs the whole script in this process's place.
+    `imports` are the slow ones that the block will make, besides pandas. The job server may have
+    made them already, and then runs the whole script in this process's place.
     """
     hand_over("pandas", *imports)
     use_one_thread()

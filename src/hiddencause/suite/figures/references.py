@@ -1,6 +1,8 @@
 """Two answers that need no method, as lines to hold the methods against."""
 
 from collections.abc import Mapping
+from functools import partial
+from typing import Any
 
 import networkx as nx
 import pandas as pd
@@ -12,6 +14,7 @@ from hiddencause.metrics.matching import largest_confounded_set
 from hiddencause.metrics.scores import score
 from hiddencause.network import Confounder, Network
 from hiddencause.suite.figures.theme import Style
+from hiddencause.suite.memo import remembered
 
 ONE_CAUSE = "one cause of everything"
 STYLES = {TRUE_PAG: Style("#c4d7e6", ""), ONE_CAUSE: Style("#dedad2", "")}
@@ -30,14 +33,20 @@ def reference_scores(
     rows = []
     for run in scores.drop_duplicates("dataset").head(most).to_dict("records"):
         truth = truths[run["dataset"]]
-        answers = {ONE_CAUSE: Network(truth.variables, (), (Confounder(truth.variables),))}
-        if _has_pag(truth):
-            answers[TRUE_PAG] = true_pag(truth)
-        for name, answer in answers.items():
-            own = {"method": name, "status": "ok", "seconds": None, "confidence": None}
-            own_scores = score(truth, answer) | {"largest_set": largest_confounded_set(answer)}
-            rows.append(run | own | own_scores)
+        rows += [run | own for own in remembered(("references", truth), partial(_scored, truth))]
     return pd.DataFrame(rows)
+
+
+def _scored(truth: Network) -> list[dict[str, Any]]:
+    answers = {ONE_CAUSE: Network(truth.variables, (), (Confounder(truth.variables),))}
+    if _has_pag(truth):
+        answers[TRUE_PAG] = true_pag(truth)
+    return [
+        {"method": name, "status": "ok", "seconds": None, "confidence": None}
+        | score(truth, answer)
+        | {"largest_set": largest_confounded_set(answer)}
+        for name, answer in answers.items()
+    ]
 
 
 def draw_levels(ax: Axes, references: pd.DataFrame, metric: str, along: str = "y") -> None:
