@@ -20,6 +20,7 @@ import signal
 import socket
 import sys
 import traceback
+import warnings
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
@@ -168,6 +169,8 @@ if __name__ == "__main__":
     # The servers outlast these, to remove their folder.
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         _handlers[number] = signal.signal(number, signal.SIG_IGN)
+    # The only thread besides ours is that of pyarrow's allocator, which expects forks.
+    warnings.filterwarnings("ignore", ".*multi-threaded.*fork", DeprecationWarning)
     # Imports leave next to no garbage, and looking for it takes a tenth of their time.
     gc.disable()
     try:

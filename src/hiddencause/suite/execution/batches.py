@@ -5,7 +5,8 @@ import json
 import logging
 import math
 import zlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from hiddencause.datasets.dataset import Dataset
 from hiddencause.suite.execution.isolation import Failure, Outcome
 from hiddencause.suite.execution.reuse import table_digest
 from hiddencause.suite.execution.runner import Runner, checked, read_answer
+from hiddencause.suite.memo import remembered
 from hiddencause.suite.planning.batch_files import FORMAT_VERSION
 from hiddencause.suite.planning.collection import Collection
 from hiddencause.suite.planning.method_spec import MethodSpec
@@ -40,11 +42,13 @@ def run_batch(
             facts = collection.describe(index)
             if not spec.fits(facts):
                 continue
-            dataset = collection.dataset(index)
-            table, run = table_digest(dataset), stored.get(index)
+            # To keep a run takes only the table's digest, which another job may have found.
+            draw = cache(partial(collection.dataset, index))
+            table, run = _digest(collection, index, draw), stored.get(index)
             if run and run.get("table", table) == table:
-                logger.info("%s: kept", dataset.name)
+                logger.info("%s: kept", run["dataset"])
             else:
+                dataset = draw()
                 if spec.kind == "answers":
                     outcome = _imported(Path(spec.target, collection.name), dataset)
                 else:
@@ -56,7 +60,7 @@ def run_batch(
                 logger.info("%s: %s", dataset.name, said.strip())
             print(json.dumps(run | {"table": table}), file=file)
             if run["status"] != "ok":
-                failures.append(f"{dataset.name}: {run['reason']}")
+                failures.append(f"{run['dataset']}: {run['reason']}")
     if failures:
         logger.warning("%s failed %d run(s), first %s", spec.name, len(failures), failures[0])
 
@@ -72,6 +76,10 @@ def warm_up(output: Path, specs: list[MethodSpec]) -> None:
 def seed_of(dataset: Dataset) -> int:
     """The same for every method, and of no use for redrawing the data."""
     return zlib.crc32(dataset.name.encode()) >> 1
+
+
+def _digest(collection: Collection, index: int, draw: Callable[[], Dataset]) -> str:
+    return remembered(("digest", repr(collection), index), lambda: table_digest(draw()))
 
 
 def _needs_values(dataset: Dataset) -> bool:
