@@ -4,6 +4,7 @@ import json
 import runpy
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.figure import Figure
@@ -172,3 +173,10 @@ def test_the_command_refuses_half_a_question(options, capsys):
 def test_a_question_needs_values(model):
     with pytest.raises(InputError, match="names with values"):
         model.probability("mould")
+
+
+def test_a_table_may_have_more_variables_than_an_integer_has_bits():
+    cells = np.random.default_rng(0).integers(2, size=(200, 70))
+    table = pd.DataFrame(cells).add_prefix("x").assign(intervened=["", "x0"] * 100)
+    experiments = read_experiments(table)
+    assert (len(experiments.variables), experiments.rows) == (70, 200)

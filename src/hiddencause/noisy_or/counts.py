@@ -42,7 +42,7 @@ def find_counts(cells: np.ndarray, experiment: np.ndarray, others: pd.DataFrame)
     `cells[variable, row]` is 0, 1, or 2 if it is empty.
     """
     candidates = [name for name in others if _could_count(others[name], experiment)]
-    if not candidates and len(experiment) > 2 ** len(cells) * (experiment.max() + 1):
+    if not candidates and len(experiment) > 2 ** len(cells) * int(experiment.max() + 1):
         return None
     packed = np.ascontiguousarray(np.packbits(np.vstack([cells == 1, cells == 2]), axis=0).T)
     pattern = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_inverse=True)[1]
