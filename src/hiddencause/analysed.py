@@ -131,17 +131,19 @@ class Analysed:
         reasons = np.full(len(values), "a copy", object)
         some = evenly_sampled(values, kept, ENOUGH_ROWS)
         hermite = hermite_coefficients(values[some])
-        fine = (hermite[:, 0] == 1) & ~given
+        # The rows that stand in for a matrix are normal by construction.
+        fine = (hermite[:, 0] == 1) & ~given & (not self.observations.from_matrix)
         values, worth = complete(values)
         reasons[kept] = "far from the rest"
         tamer = _Tamer(values[some], fine, given)
-        kept = kept[tamer.tame_rows(values, kept)]
+        is_all_seen = len(some) == len(kept)
+        kept = kept[tamer.are_usual if is_all_seen else tamer.tame_rows(values, kept)]
         reasons[kept] = ""
 
-        seen = tamer.tamed(tamer.usual)
+        seen = tamer.tamed_usual()
         centre, spread = seen.mean(axis=0), np.where(np.ptp(seen, axis=0), seen.std(axis=0), 1)
         sources = {edge.source for edge in self.network.edges}
-        curves = find_curves((seen - centre) / spread, fine)
+        curves = find_curves((seen - centre) / spread, fine) if sources and fine.any() else []
         curves = [each for each in curves if columns[each.column].variable in sources]
 
         def finished(values: np.ndarray, tame: bool = True) -> np.ndarray:
@@ -151,7 +153,9 @@ class Analysed:
             return np.column_stack([straight, *bends]) if curves else straight
 
         blocks = np.array_split(kept, len(kept) // (5 * ENOUGH_ROWS) + 1)
-        means, root = _pooled(finished(values[block]) for block in blocks)
+        means, root = _pooled(
+            [finished(seen, tame=False)] if is_all_seen else (finished(values[b]) for b in blocks)
+        )
         moments = Moments(root, worth * len(kept) // len(values))
         if not moments.deviations.all():
             raise InputError("a column is constant in the rows that count")
@@ -173,21 +177,30 @@ class _Tamer:
     def __init__(self, sample: np.ndarray, fine: np.ndarray, given: np.ndarray) -> None:
         self._fine, self._given = fine, given
         self._slopes = np.linalg.lstsq(self._known(sample), sample[:, fine])[0]
-        self.usual = sample[self._are_tame(sample)]
-        self._has_wild_rows = len(self.usual) < len(sample)
+        #: A mask of the sample's rows.
+        self.are_usual = self._are_tame(sample)
+        self._usual = sample[self.are_usual]
 
     def tame_rows(self, values: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        return self._are_tame(values[rows]) if self._has_wild_rows else np.ones(len(rows), bool)
+        return np.ones(len(rows), bool) if self.are_usual.all() else self._are_tame(values[rows])
 
     def tamed(self, values: np.ndarray) -> np.ndarray:
         """With each wild cell set to what the rest of its row predicts."""
+        return self._tamed(np.vstack([self._usual, values]))[len(self._usual) :]
+
+    def tamed_usual(self) -> np.ndarray:
+        return self._tamed(self._usual)
+
+    def _tamed(self, values: np.ndarray) -> np.ndarray:
+        """`values` begins with the usual rows."""
         if not self._fine.any():
             return values
-        residuals = np.vstack([self._residuals(self.usual), self._residuals(values)])
-        cells, count = tamed_cells(residuals, np.arange(len(self.usual)))
+        residuals = self._residuals(values)
+        cells, count = tamed_cells(residuals, np.arange(len(self._usual)))
         if count:
+            rows = np.flatnonzero((cells != residuals).any(axis=1))
             values = values.copy()
-            values[:, self._fine] += np.nan_to_num(cells - residuals)[len(self.usual) :]
+            values[np.ix_(rows, self._fine)] += np.nan_to_num(cells[rows] - residuals[rows])
         return values
 
     def _are_tame(self, values: np.ndarray) -> np.ndarray:
@@ -199,7 +212,7 @@ class _Tamer:
         return np.column_stack([np.ones(len(values)), values[:, self._given]])
 
     def _residuals(self, values: np.ndarray) -> np.ndarray:
-        return values[:, self._fine] - self._known(values) @ self._slopes
+        return values.compress(self._fine, axis=1) - self._known(values) @ self._slopes
 
 
 def _pooled(blocks: Iterable[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
@@ -231,6 +244,6 @@ def _regressors(
         if part == "value":
             values[:, at] = scales.get(name, np.asarray)(table[name].to_numpy(float))
         elif name in table:
-            cells = table[name].astype(object)
-            values[:, at] = (cells == level).astype(float).where(cells.notna())
+            cells = table[name]
+            values[:, at] = np.where(cells.isna(), np.nan, cells.isin([level]))
     return values

@@ -13,7 +13,7 @@ import pandas as pd
 from hiddencause.errors import InputError
 from hiddencause.knowledge import Knowledge
 from hiddencause.methods.dependent_rows import answer_from_parts, joint_stability
-from hiddencause.methods.fitting import check_settings, fit, honours
+from hiddencause.methods.fitting import check_settings, check_variable_count, fit, honours
 from hiddencause.methods.premises import Premises
 from hiddencause.methods.registry import Method, find_method
 from hiddencause.observations import Observations
@@ -124,7 +124,7 @@ def discover(
         encoding=encoding,
         missing=missing,
     )
-    data, origin = _read(table, checked(reading), roles, rows, honours(chosen, "knowledge"))
+    data, origin = _read(table, checked(reading), roles, rows, chosen)
     if bootstrap and origin is None:
         raise InputError("The bootstrap needs the rows themselves, and the table is a matrix.")
     premises = _premises(chosen, data, known, causes)
@@ -172,14 +172,15 @@ def discover(
 
 
 def _read(
-    table: Any, options: Options, roles: Roles, rows: int | None, with_categories: bool
+    table: Any, options: Options, roles: Roles, rows: int | None, method: Method
 ) -> tuple[Measurements, Origin | None]:
     """A matrix has no origin of its rows."""
     if rows is not None:
         _require_count("rows", rows, 1)
     try:
         if rows is None:
-            return read_measurements(table, options, roles, with_categories)
+            check = partial(check_variable_count, method)
+            return read_measurements(table, options, roles, honours(method, "knowledge"), check)
         read_with_origin(table, options)
     except IsMatrix as found:
         if not (rows := rows or found.matrix.rows):

@@ -188,8 +188,10 @@ class Result:
 
     def save_plot(self, path: str | Path) -> None:
         """Write the picture as .png, .pdf, .svg or .jpg."""
+        from hiddencause.output.drawing import save
+
         with exports.writing(path, exports.PICTURE_SUFFIXES, self.source) as file:
-            self._picture().savefig(file, dpi=150)
+            save(self._picture(), file, 150)
 
     def save_graph(self, path: str | Path) -> None:
         """Write the graph as .dot, .graphml, .dagitty, .lavaan or, as a script for lavaan, .R."""

@@ -12,6 +12,7 @@ from typing import Self
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve, solve_triangular
+from scipy.linalg.lapack import dpotri
 
 from hiddencause.errors import InputError
 from hiddencause.learners.moments import Moments
@@ -128,9 +129,14 @@ class PathModel:
     def information(self, chosen: np.ndarray) -> np.ndarray:
         """Fisher's, in one row."""
         u, v, halves = (each[chosen] for each in self._derivatives)
-        products, mixed = self._products, self._products[np.ix_(u, v)]
-        information = products[np.ix_(u, u)] * products[np.ix_(v, v)] + mixed * mixed.T
-        return halves[:, None] * information * halves
+        by_u, by_v = self._products[u], self._products[v]
+        information, mixed = by_u.take(u, axis=1), by_u.take(v, axis=1)
+        information *= by_v.take(v, axis=1)
+        mixed *= by_v.take(u, axis=1)
+        information += mixed
+        information *= halves
+        information *= halves[:, None]
+        return information
 
     def with_unit_causes(self) -> Self:
         """The same distribution, with a variance of 1 for each hidden cause."""
@@ -185,6 +191,8 @@ def maximise(paths: Paths, guess: np.ndarray) -> PathModel:
             f"{MAX_JOINT:,}"
         )
     model, floors = _start(paths, guess)
+    if not paths.joint.any():
+        return replace(model, converged=True)
     arcs = len(paths.ends[0])
     for _ in range(_MOST_STEPS):
         values = np.r_[model.weights[paths.ends], model.noise[paths.modelled]]
@@ -247,13 +255,27 @@ def _start(paths: Paths, guess: np.ndarray) -> tuple[PathModel, np.ndarray]:
 
 
 def _scaled(information: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Scales `information` in place."""
     scales = np.sqrt(np.maximum(information.diagonal(), 1e-30))
-    return information / scales / scales[:, None], scales
+    information /= scales
+    information /= scales[:, None]
+    return information, scales
+
+
+def _factor(information: np.ndarray, damping: float = 0.0) -> tuple[np.ndarray, bool]:
+    # The transpose is the same matrix, laid out as LAPACK needs it.
+    ridged = information.copy().T
+    ridged[np.diag_indices_from(ridged)] += damping + _UNINFORMED
+    return cho_factor(ridged, overwrite_a=True, check_finite=False)
 
 
 def _solved(information: np.ndarray, right: np.ndarray, damping: float = 0.0) -> np.ndarray:
-    ridged = information + (damping + _UNINFORMED) * np.eye(len(information))
-    return cho_solve(cho_factor(ridged, overwrite_a=True, check_finite=False), right)
+    return cho_solve(_factor(information, damping), right, check_finite=False)
+
+
+def _inverse(information: np.ndarray) -> np.ndarray:
+    upper = np.triu(dpotri(_factor(information)[0], overwrite_c=True)[0])
+    return upper + np.triu(upper, 1).T
 
 
 class Uncertainty:
@@ -268,7 +290,7 @@ class Uncertainty:
         for label in np.unique(labels):
             chosen = np.flatnonzero(labels == label)
             information, scales = _scaled(model.information(chosen))
-            inverse = _solved(information, np.eye(len(chosen)))
+            inverse = _inverse(information)
             # The ridge alone bounds the variance in a direction without information.
             self.unidentified += round(_UNINFORMED * inverse.trace()) if label < 0 else 0
             self._blocks.append((chosen, inverse / scales / scales[:, None] / paths.moments.rows))

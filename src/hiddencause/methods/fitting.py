@@ -45,6 +45,14 @@ def check_settings(method: Method, params: Mapping[str, Any]) -> None:
             raise InputError(f"The setting {name} must be {wording}, not {value!r}.")
 
 
+def check_variable_count(method: Method, count: int) -> None:
+    if count > method.max_variables:
+        raise InputError(
+            f"{method.name} takes at most {method.max_variables:,} variables, and the table has "
+            f"{count:,}. Keep fewer columns."
+        )
+
+
 def fit(
     method: Method,
     table: pd.DataFrame,
@@ -54,11 +62,7 @@ def fit(
 ) -> Network:
     """The method's answer, listed in the order of the table's columns."""
     rows, columns = table.shape
-    if columns > method.max_variables:
-        raise InputError(
-            f"{method.name} takes at most {method.max_variables:,} variables, and the table has "
-            f"{columns:,}. Keep fewer columns."
-        )
+    check_variable_count(method, columns)
     if rows < fewest_rows(columns) and not method.accepts_wide:
         raise InputError(
             f"{method.name} needs at least {fewest_rows(columns):,} rows for {columns:,} columns, "

@@ -210,9 +210,10 @@ class FittedModel:
         from matplotlib.figure import Figure
 
         from hiddencause.noisy_or.picture import draw_model
+        from hiddencause.output.drawing import save
 
         with exports.writing(path, exports.PICTURE_SUFFIXES, None) as file:
-            draw_model(self.variables, self.links, self.confounding, Figure).savefig(file, dpi=150)
+            save(draw_model(self.variables, self.links, self.confounding, Figure), file, 150)
 
     def __repr__(self) -> str:
         return summarise(self.to_dict())

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import cycle, repeat
-from typing import Any
+from pathlib import Path
+from typing import Any, BinaryIO
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -55,6 +56,15 @@ def picture(network: Network, new_figure: Callable[..., Figure] = Figure, **opti
     options = {"undecided": False, "legend": True, **options}
     draw(network, figure.subplots(), **options)
     return figure
+
+
+def save(figure: Figure, file: Path | BinaryIO, dpi: int, **options: Any) -> None:
+    """Left to itself, matplotlib would trace every arrow twice: for the layout, then to draw it."""
+    if engine := figure.get_layout_engine():
+        figure.set_dpi(dpi)
+        engine.execute(figure)
+        figure.set_layout_engine(None)
+    figure.savefig(file, dpi=dpi, **options)
 
 
 def inches(network: Network) -> tuple[float, float]:

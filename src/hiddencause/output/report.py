@@ -8,6 +8,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from hiddencause.inference.digits import number
+from hiddencause.output.drawing import save
 from hiddencause.output.findings import Findings
 from hiddencause.output.footnotes import footnotes
 from hiddencause.output.heat_map import answer_picture
@@ -53,7 +54,7 @@ def report(findings: Findings, title: str, values: pd.DataFrame, others: pd.Data
 
 def png(figure: Figure, dpi: int = 160) -> bytes:
     image = io.BytesIO()
-    figure.savefig(image, format="png", dpi=dpi)
+    save(figure, image, dpi, format="png")
     return image.getvalue()
 
 

@@ -18,6 +18,7 @@ from hiddencause.tables.spelling import is_gap
 MOST_LEVELS, _ROWS_PER_LEVEL = 20, 5
 #: The limit for a column that the user calls categorical.
 _MOST_DECLARED_LEVELS = 100
+_FIRST_ROWS = 200
 _MISSING = "(missing)"
 #: Words whose order needs no telling. A bar separates synonyms.
 _SCALES = [
@@ -165,6 +166,9 @@ def restated_column(codes: np.ndarray, columns: Mapping[str, np.ndarray]) -> str
 
 def determines(first: np.ndarray, second: np.ndarray) -> bool:
     """Whether each level of the `first` codes goes with one level of the `second`."""
+    # The first rows dismiss most pairs.
+    if len(first) > _FIRST_ROWS and not determines(first[:_FIRST_ROWS], second[:_FIRST_ROWS]):
+        return False
     known = np.isfinite(first + second)
     pairs = first[known] * (_MOST_DECLARED_LEVELS + 1) + second[known]
     return len(pd.unique(pairs)) == len(pd.unique(first[known]))

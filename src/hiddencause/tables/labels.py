@@ -58,12 +58,9 @@ def _are_codes(cells: pd.Series) -> bool:
 
 
 def _are_distinct_codes(cells: pd.Series) -> bool:
-    head = cells.head(200)
-    return bool(
-        cells.dtype.kind in "iuf"
-        and len(cells) >= 8
-        and all(each.is_unique and not each.hasnans and _are_codes(each) for each in (head, cells))
-    )
+    if cells.dtype.kind not in "iuf" or len(cells) < 8 or cells.hasnans or cells.iloc[0] % 1:
+        return False
+    return all(each.is_unique and _are_codes(each) for each in (cells.head(200), cells))
 
 
 def _counts_rows(cells: pd.Series) -> bool:

@@ -1,7 +1,7 @@
 """The variables of a table, or a message that says why a method cannot use them."""
 
 import logging
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from itertools import compress
 from typing import Any, cast
@@ -67,11 +67,15 @@ class Measurements:
 
 
 def read_measurements(
-    source: Any, options: Options, roles: Roles, with_categories: bool = True
+    source: Any,
+    options: Options,
+    roles: Roles,
+    with_categories: bool = True,
+    check_count: Callable[[int], None] | None = None,
 ) -> tuple[Measurements, Origin]:
     # No name here may hold the table, or `select_measurements` could not let its columns go.
     read = list(read_with_origin(source, options, [*roles.not_measured, *roles.categorical]))
-    data = select_measurements(cast(pd.DataFrame, read.pop(0)), roles, with_categories)
+    data = select_measurements(cast(pd.DataFrame, read.pop(0)), roles, with_categories, check_count)
     return data, cast(Origin, read.pop())
 
 
@@ -92,9 +96,15 @@ def from_matrix(matrix: Matrix, rows: int, roles: Roles) -> Measurements:
 
 
 def select_measurements(
-    table: pd.DataFrame, roles: Roles | None = None, with_categories: bool = True
+    table: pd.DataFrame,
+    roles: Roles | None = None,
+    with_categories: bool = True,
+    check_count: Callable[[int], None] | None = None,
 ) -> Measurements:
-    """Keep the columns that are measurements or levels, and name those that are left out."""
+    """Keep the columns that are measurements or levels, and name those that are left out.
+
+    `check_count` may refuse the number of variables before the costly checks are made.
+    """
     roles = roles or Roles()
     roles.check_names(table)
     _require_rows(len(table))
@@ -152,6 +162,9 @@ def select_measurements(
             notices.append(f"The labels in {quoted(labels)} are not numbers.")
         raise InputError(" ".join([found, *notices]))
 
+    # Adjusting for times or subjects can still remove a column.
+    if check_count and not keys.times and keys.subjects is None:
+        check_count(len(names))
     seen = values if all(measured) else values[:, measured]
     used_rows = np.asarray(~np.isnan(seen).all(axis=1))
     if not used_rows.all():

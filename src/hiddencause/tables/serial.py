@@ -47,27 +47,27 @@ def serial_terms(
     basis, within, chosen = kept, centred(scores), []
     left = within - basis @ (basis.T @ within)
 
-    def surplus(after: np.ndarray, terms: int) -> np.ndarray:
-        before = (left**2).sum(axis=0) + 1e-9
-        gains = rows / 2 * np.log(before / np.maximum(after, 1e-9))
+    def surplus(before: np.ndarray, after: np.ndarray, terms: int) -> np.ndarray:
+        gains = rows / 2 * np.log((before + 1e-9) / np.maximum(after, 1e-9))
         return gains - terms / 2 * np.log(rows) - np.log(size) - _MARGIN
 
-    clock = moments[known]
-    pasts = [_leading(centred(each), max(1, room * 3 // 4)) for each in lagged]
+    clock, lagged = moments[known], [centred(each) for each in lagged]
+    pasts = [_leading(each, max(1, room * 3 // 4)) for each in lagged]
     while True:
-        best, best_surplus = None, 0.0
+        best, best_surplus, before = None, 0.0, _squares(left)
         for terms, lag in _blocks(pasts, clock, left):
             if basis.shape[1] - kept.shape[1] + terms.shape[1] > room:
                 continue
             if lag is None:
                 terms = centred_within(terms, series[known])
             new = orthonormal(terms - basis @ (basis.T @ terms))
-            after = (left**2).sum(axis=0) - ((new.T @ left) ** 2).sum(axis=0)
-            total = np.maximum(surplus(after, new.shape[1]), 0).sum()
+            explained = new.T @ left
+            total = np.maximum(surplus(before, before - _squares(explained), new.shape[1]), 0).sum()
             if lag is not None and new.shape[1]:
                 # A column that follows its own past alone should not pay for that of the others.
-                own = _own_past(left, centred(lagged[lag][:, :size]), new)
-                total = max(total, np.maximum(surplus(own, 1), 0).sum())
+                held = new.T @ lagged[lag][:, :size]
+                own = (held * explained).sum(axis=0) ** 2 / (_squares(held) + 1e-6)
+                total = max(total, np.maximum(surplus(before, before - own, 1), 0).sum())
             if total > best_surplus:
                 best, best_surplus = (terms, new), total
         if best is None:
@@ -78,10 +78,9 @@ def serial_terms(
     # Where the columns are too many to share their pasts, each still has its own.
     own_terms = np.zeros_like(left)
     for each in lagged:
-        past = centred(each[:, :size])
-        past -= basis @ (basis.T @ past)
-        fitted = past * (past * left).sum(axis=0) / ((past**2).sum(axis=0) + 1e-6)
-        fitted *= surplus(((left - fitted) ** 2).sum(axis=0), 1) > 0
+        past = each[:, :size] - basis @ (basis.T @ each[:, :size])
+        fitted = past * (np.einsum("ij,ij->j", past, left) / (_squares(past) + 1e-6))
+        fitted *= surplus(_squares(left), _squares(left - fitted), 1) > 0
         own_terms, left = own_terms + fitted, left - fitted
     if not chosen and not own_terms.any():
         return None
@@ -92,11 +91,8 @@ def serial_terms(
     return added, known
 
 
-def _own_past(left: np.ndarray, past: np.ndarray, new: np.ndarray) -> np.ndarray:
-    """What each column's own past, as far as the `new` terms hold it, leaves of its squares."""
-    held, explained = new.T @ past, new.T @ left
-    gained = (held * explained).sum(axis=0) ** 2 / ((held**2).sum(axis=0) + 1e-6)
-    return (left**2).sum(axis=0) - gained
+def _squares(columns: np.ndarray) -> np.ndarray:
+    return np.einsum("ij,ij->j", columns, columns)
 
 
 def _earlier(
@@ -134,10 +130,9 @@ def _blocks(
         yield np.hstack([places, np.cos(np.pi * places * np.arange(1, waves + 1))]), None
         waves *= 2
     # The strongest cycle, such as the week or the year, with its overtones.
-    totals = np.zeros((span, left.shape[1]))
-    np.add.at(totals, clock, standardised(left))
+    totals = np.array([np.bincount(clock, each, span) for each in standardised(left).T])
     length = int(span * (8 if totals.size < 1e6 else 1))
-    power = (np.abs(np.fft.rfft(totals, length, axis=0)) ** 4).sum(axis=1)
+    power = _squares(np.abs(np.fft.rfft(totals, length)) ** 2)
     for count in (1, _HARMONICS):
         angles = 2 * np.pi * power.argmax() / length * clock[:, None] * np.arange(1, count + 1)
         yield np.hstack([np.cos(angles), np.sin(angles)]), None

@@ -29,6 +29,7 @@ _GAPS = {
 }
 _TRUTHS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
 _ENOUGH_VOTES = 500
+_BARE = re.compile(r"-?\d+(\.\d+)?([eE][+-]?\d+)?", re.ASCII)
 _UNIT = re.compile(r"[$€£¥%]")
 _ACCOUNTED = re.compile(r"\([^-+]+\)|[^-+]+-")
 _LOOKALIKES = str.maketrans({"−": "-", "–": "-", "—": "-", "’": "'"})
@@ -52,6 +53,11 @@ def _plain(text: str) -> str:
     return f"-{text.strip('()- ')}" if _ACCOUNTED.fullmatch(text) else text
 
 
+def _is_bare(cell: Any) -> bool:
+    """Spelt as programs write numbers, which is most cells."""
+    return isinstance(cell, str) and _BARE.fullmatch(cell) is not None
+
+
 def is_gap(cell: Any) -> bool:
     if isinstance(cell, str):
         return cell.strip().translate(_LOOKALIKES).lower() in _GAPS
@@ -60,6 +66,8 @@ def is_gap(cell: Any) -> bool:
 
 def is_number(cell: Any) -> bool:
     """Whether the cell is a number with either decimal mark, or a truth value."""
+    if _is_bare(cell):
+        return True
     if isinstance(cell, str):
         text = _plain(cell)
         number = _NUMBER["."].fullmatch(text) or _NUMBER[","].fullmatch(text)
@@ -97,6 +105,8 @@ def decimal_mark(columns: Iterable[Sequence[Any]], separator: str | None = None)
 
 def to_number(cell: Any, decimal: str) -> float | None:
     """The cell's value: NaN for a gap, None for anything else that is not a number."""
+    if _is_bare(cell) and (decimal == "." or "." not in cell):
+        return float(cell)
     if is_gap(cell):
         return np.nan
     if not isinstance(cell, str):
