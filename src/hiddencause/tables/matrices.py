@@ -150,6 +150,9 @@ def table_with(covariance: pd.DataFrame, rows: int) -> pd.DataFrame:
             "entry or a variable that is calculated from others, or give more digits."
         )
     noise = np.random.default_rng(0).standard_normal((rows, size))
-    white = np.linalg.qr(noise - noise.mean(axis=0))[0] * np.sqrt(rows - 1)
-    values = white @ ((directions * np.sqrt(variances)) @ directions.T)
-    return pd.DataFrame(values[:, np.argsort(order)] * deviations, columns=covariance.columns)
+    noise -= noise.mean(axis=0)
+    # One small matrix whitens the noise, correlates it, and restores the order and the units.
+    root = np.linalg.cholesky(noise.T @ noise / (rows - 1)).T
+    mixing = np.linalg.solve(root, (directions * np.sqrt(variances)) @ directions.T)
+    values = noise @ (mixing[:, np.argsort(order)] * deviations)
+    return pd.DataFrame(values, columns=covariance.columns, copy=False)

@@ -1,5 +1,6 @@
 """Numbers as people write them: `1234.5`, `1,234.5`, `1.234,5`, `1 234,5`, `12%`."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -60,7 +61,8 @@ def _is_bare(cell: Any) -> bool:
 
 def is_gap(cell: Any) -> bool:
     if isinstance(cell, str):
-        return cell.strip().translate(_LOOKALIKES).lower() in _GAPS
+        text = cell.strip()
+        return (text if text.isascii() else text.translate(_LOOKALIKES)).lower() in _GAPS
     return pd.isna(cell) is True
 
 
@@ -114,26 +116,36 @@ def to_number(cell: Any, decimal: str) -> float | None:
     text = _plain(cell)
     if not _NUMBER[decimal].fullmatch(text):
         return _TRUTHS.get(text.lower())
-    thousands = "[, ']" if decimal == "." else "[. ']"
-    return float(re.sub(thousands, "", text).replace(",", "."))
+    digits = text.replace("," if decimal == "." else ".", "").replace(" ", "").replace("'", "")
+    return float(digits.replace(",", "."))
 
 
 def unreadable(column: pd.Series, decimal: str = ".") -> list[Any]:
     """The distinct cells that keep a column from being numbers."""
-    cells = [cell for cell in column.unique() if not is_gap(cell)]
+    cells = column.unique()
+    readings = zip(cells, _to_numbers(cells, decimal), strict=True)
+    return [cell for cell, number in readings if number is None]
+
+
+def _to_numbers(cells: Iterable[Any], decimal: str) -> list[float | None]:
+    """As `to_number`, for the cells of one column."""
+    numbers, units = [], []
+    for cell in cells:
+        numbers.append(number := to_number(cell, decimal))
+        is_a_gap = number is not None and math.isnan(number)
+        units.append(None if is_a_gap else "".join(_UNIT.findall(str(cell))))
     # Either 12% and 0.12 are the same or they are not; a unit must be on every cell or none.
-    units = {"".join(_UNIT.findall(str(cell))) for cell in cells}
-    return [
-        cell
-        for cell in cells
-        if to_number(cell, decimal) is None or (len(units) > 1 and _UNIT.search(str(cell)))
-    ]
+    if len(set(units) - {None}) > 1:
+        return [None if unit else number for number, unit in zip(numbers, units, strict=True)]
+    return numbers
 
 
 def typed(column: pd.Series, decimal: str) -> pd.Series:
     """The column as floats if every cell is a number or a gap, otherwise as trimmed text."""
     # The first rows dismiss most columns of text without a pass over a long table.
-    if not (unreadable(column.head(100), decimal) or unreadable(column, decimal)):
-        return column.map(lambda cell: to_number(cell, decimal)).astype(float)
+    if not unreadable(column.head(100), decimal):
+        codes, cells = pd.factorize(column, use_na_sentinel=False)
+        if None not in (numbers := _to_numbers(cells, decimal)):
+            return pd.Series(np.array(numbers, float)[codes], column.index, name=column.name)
     text = column.map(lambda cell: str(cell).strip(), na_action="ignore")
     return text.mask(text == "")
