@@ -18,6 +18,8 @@ rule all:
     localrule: True
 
 
+# By priority, compilation and data come first and batches next. The short jobs that score and draw
+# are left to fill the cores while the last batches end.
 include: "workflow/rules/data.smk"
 include: "workflow/rules/methods.smk"
 include: "workflow/rules/scores.smk"

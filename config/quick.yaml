@@ -2,8 +2,10 @@
 label: demonstration
 batch: 200
 
-# Slow methods run only on small tables.
 method_settings:
+  # It takes most of the time, and one long batch at the end would leave a core idle.
+  cdhc: {batch: 40}
+  # Slow methods run only on small tables.
   dcd: {max_variables: 12, params: {restarts: 1}}
   fci: {max_variables: 12}
   rlcd: {max_variables: 10}
@@ -31,8 +33,8 @@ datasets:
   more_rows: {count: 2, rows: [100, 10000]}
   reged: {fewer: {rlcd: 10, dcd: 10, fci: 10, ggsl: 10, notears: 10}}
 
-# A method costs a job on each collection, and a job a second or two before it starts. So most
-# studies keep to a few methods; `--config methods=...` asks for any of the others.
+# To leave time for ten tables of each generator, most studies keep to a few methods.
+# `--config methods=...` asks for any of the others.
 studies:
   summary: {usual_methods: &few [cdhc, gfci, efa, one-cause]}
   example: {usual_methods: [cdhc, cdhc-paper, ges, ggsl, gfci, dcd]}

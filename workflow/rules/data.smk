@@ -13,6 +13,7 @@ rule prepare_data:
         code=wiring.reader_code,
     conda:
         host_environment
+    priority: 2
     # A cluster's nodes may have no way to the internet.
     localrule: True
     message:

@@ -10,7 +10,7 @@ rule warm_up:
         code=wiring.warmed_code,
     conda:
         host_environment
-    priority: 1
+    priority: 3
     resources:
         compilers=1,
         mem_mb=wiring.warm_up_megabytes,
@@ -43,6 +43,7 @@ rule run_batch:
         python=python,
     conda:
         wiring.method_environment
+    priority: 1
     resources:
         mem_mb=wiring.method_megabytes,
         runtime=wiring.batch_minutes,

@@ -11,6 +11,7 @@ rule noisy_or_batch:
         code=fingerprint("hiddencause.suite.execution.noisy_or_studies"),
     conda:
         host_environment
+    priority: 1
     resources:
         mem_mb=int(settings.memory) + 1000,
         runtime=120,
