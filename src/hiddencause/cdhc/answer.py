@@ -1,7 +1,6 @@
 """CDHC from a table to a network in the table's own names and units."""
 
-from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 
@@ -26,24 +25,20 @@ def find_confounders(
     table: pd.DataFrame,
     seed: int,
     variant: Variant,
-    threads: int = 1,
     knowledge: Knowledge | None = None,
     causes: Hypothesis | None = None,
 ) -> Network:
     """A column of unordered categories is one variable, which has effects but no causes."""
-    if threads < 1:
-        raise InputError(f"threads must be at least 1, not {threads}.")
     if not 0 <= variant.margin < np.inf:
         raise InputError(f"margin must be a number of nats from 0 on, not {variant.margin}.")
     progress = Progress()
-    return progress.run(partial(_fit, table, seed, variant, threads, knowledge, causes, progress))
+    return progress.run(partial(_fit, table, seed, variant, knowledge, causes, progress))
 
 
 def _fit(
     table: pd.DataFrame,
     seed: int,
     variant: Variant,
-    threads: int,
     knowledge: Knowledge | None,
     causes: Hypothesis | None,
     progress: Progress,
@@ -56,18 +51,17 @@ def _fit(
     nodes = design.columns[: len(columns)]
     names = [columns[column] for column in nodes]
     constraints = constraints_of(knowledge, names, np.isin(nodes, exogenous))
-    with ThreadPoolExecutor(threads) as pool:
-        mapper: Callable = partial(_in_turns, pool, threads) if threads > 1 else map
-        fitter = Fitter(design, constraints, variant, seed, mapper, progress)
-        outcome = free = shortest_model(fitter)
-        if causes is not None:
-            outcome = supposing(fitter, free, causes, names)
+    fitter = Fitter(design, constraints, variant, seed, progress)
+    outcome = free = shortest_model(fitter)
+    if causes is not None:
+        outcome = supposing(fitter, free, causes, names)
     if variant.equal_noise:
         orient_by_equal_noise(fitter, outcome.verdict.model)
     named = list(causes) if isinstance(causes, Mapping) else []
     network = network_of(fitter, outcome, columns, categorical, named)
     if variant.learner is None and not variant.equal_noise:
-        network = with_clear_arrows(network, outcome.verdict.model, names)
+        model = outcome.verdict.model
+        network = with_clear_arrows(network, model, fitter.families(model), names)
     if causes is None:
         return network
     lead = float(free.verdict.score - outcome.verdict.score)
@@ -84,12 +78,3 @@ def _numbers(table: pd.DataFrame) -> tuple[np.ndarray, list[int]]:
         codes = table.iloc[:, at].cat.codes
         table.isetitem(at, codes.where(codes >= 0))
     return table.to_numpy(float), [at for at, kind in kinds.items() if not kind.ordered]
-
-
-def _in_turns(pool: ThreadPoolExecutor, threads: int, work: Callable, items: Sequence) -> list:
-    """`map`, with one task a thread: handing over an item costs as much as most take."""
-    shares = pool.map(lambda first: [*map(work, items[first::threads])], range(threads))
-    results = list(items)
-    for first, share in enumerate(shares):
-        results[first::threads] = share
-    return results

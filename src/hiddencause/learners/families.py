@@ -8,7 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hiddencause.learners.regression import Fit, Regressors, assign, new_fit, rate_changes, regress
+from hiddencause.learners.regression import (
+    Fit,
+    Regressors,
+    assign,
+    new_fit,
+    rate_changes,
+    regress,
+    start_fit,
+)
 from hiddencause.numerics.compiled import inlined_kernel, inner_kernel
 
 #: Code lengths this close are ties, so that rounding never decides between equivalent graphs.
@@ -35,16 +43,16 @@ class Families(NamedTuple):
     fit: Fit
 
 
-def new_families(data: Regressors) -> Families:
-    """Room for the families of `data`, or of any regressors of the same shape."""
-    regressors, length = data.vectors.shape
+def new_families(data: Regressors, spare: int = 0) -> Families:
+    """Room for the families of `data`, or of such data with up to `spare` more regressors."""
+    regressors, length = len(data.vectors) + spare, data.vectors.shape[1]
     # With many parents for few rows, any node could be fitted exactly.
     most_parents = min(regressors, MOST_PARENTS, max(2, int(data.rows) // 4))
-    room = max(32 * regressors, min(1000 * regressors, _TABLE_BYTES // (4 * regressors)))
+    room = max(32 * regressors, min(400 * regressors, _TABLE_BYTES // (4 * regressors)))
     return Families(
         np.zeros(1, np.int64),
         np.empty(room, np.int64),
-        np.zeros(1 << room.bit_length(), np.int64),
+        np.zeros(2 << room.bit_length(), np.int32),
         np.random.default_rng(0).integers(2**62, size=(regressors, 2)).T.copy(),
         np.empty(room, np.int64),
         np.empty(room, np.int64),
@@ -53,6 +61,13 @@ def new_families(data: Regressors) -> Families:
         np.empty((room, regressors), np.float32),
         new_fit(regressors, length, most_parents),
     )
+
+
+@inner_kernel
+def forget(data: Regressors, families: Families) -> None:
+    """Outdate every known family, because the regressors are now `data`."""
+    families.known[0] = 0
+    start_fit(data, families.fit)
 
 
 @inlined_kernel
@@ -72,21 +87,24 @@ def family_of(data: Regressors, families: Families, node: int, weights: np.ndarr
     return _record(data, families, node, size, key)
 
 
-@inner_kernel
+@inlined_kernel
 def toggled(data: Regressors, families: Families, family: int, column: int) -> int:
     """`family` with `column` dropped if it is a parent, and added otherwise (room permitting)."""
     key = families.keys[family] ^ families.bits[0, column]
-    found, new = families.numbers[key & (len(families.numbers) - 1)], families.known[0]
-    if found < new and families.keys[found] == key:
+    found = int(families.numbers[key & (len(families.numbers) - 1)])
+    if found < families.known[0] and families.keys[found] == key:
         return found
+    return _new_toggled(data, families, family, column, key)
+
+
+@inner_kernel
+def _new_toggled(data: Regressors, families: Families, family: int, column: int, key: int) -> int:
+    """An added parent comes last, so that the regression on the others is kept."""
     adding = not has_parent(families, family, column)
     if is_full(families) or (adding and families.sizes[family] == len(families.fit.weights)):
         return family
-    size = 0
+    new, size = families.known[0], 0
     for parent in parents_of(families, family):
-        if adding and parent > column:
-            families.parents[new, size] = column
-            size, adding = size + 1, False
         if parent != column:
             families.parents[new, size] = parent
             size += 1
@@ -121,14 +139,17 @@ def stepwise(data: Regressors, families: Families, family: int, position: np.nda
     """Add or drop the best regressor positioned before the node, while the code shortens."""
     limit = position[families.nodes[family]]
     while True:
-        best, most, savings = -1, np.float32(0), families.savings[family]
+        best, most, savings, hope = -1, np.float32(0), families.savings[family], False
+        # Mostly there is none, and this loop has no branch.
+        for column in range(len(position)):
+            hope |= (savings[column] > 0) & (position[column] < limit)
+        if not hope:
+            return family
         for column in range(len(position)):
             saving = savings[column] if position[column] < limit else np.float32(0)
             if saving > most:
                 # Collinear regressors save the same, and rounding must not choose among them.
                 best, most = column, saving * np.float32(1 + TIE)
-        if best < 0:
-            return family
         changed = toggled(data, families, family, best)
         if families.costs[changed] < families.costs[family] - TIE:
             family = changed

@@ -40,16 +40,19 @@ class Regressors(NamedTuple):
 
 
 class Fit(NamedTuple):
-    """The latest regression; its arrays are reused by the next."""
+    """The latest regression. The next keeps the rows of those first parents that it shares."""
 
+    #: The parents that have a row, ended by -1.
+    parents: np.ndarray
     weights: np.ndarray
     residual: np.ndarray
     #: Every regressor's coordinates along the orthonormalised parents.
     coordinates: np.ndarray
-    #: Inverse of the parents' Cholesky factor.
+    #: Inverse of the parents' Cholesky factor, and a last row of zeros.
     inverse: np.ndarray
-    #: Each regressor's variance, and covariance with the node, given the parents.
+    #: Each regressor's variance given the first 0, 1, … parents.
     variances: np.ndarray
+    #: Each regressor's covariance with the node, given the parents.
     covariances: np.ndarray
     #: Each parent's posterior covariance with the residual, and the regression of those.
     pull: np.ndarray
@@ -58,15 +61,24 @@ class Fit(NamedTuple):
 
 def new_fit(regressors: int, length: int, most_parents: int) -> Fit:
     return Fit(
+        np.full(most_parents + 1, -1),
         np.empty(most_parents),
         np.empty(length),
         np.empty((most_parents, regressors)),
-        np.empty((most_parents, most_parents)),
-        np.empty(regressors),
+        np.zeros((most_parents + 1, most_parents)),
+        np.empty((most_parents + 1, regressors)),
         np.empty(regressors),
         np.empty(most_parents),
         np.empty(most_parents),
     )
+
+
+@inlined_kernel
+def start_fit(data: Regressors, fit: Fit) -> None:
+    """Call this before the first regression, and whenever `data` have changed."""
+    fit.parents[0] = -1
+    for column in range(len(data.gram)):
+        fit.variances[0, column] = data.gram[column, column]
 
 
 @inner_kernel
@@ -89,6 +101,26 @@ def assign(target: np.ndarray, source: np.ndarray) -> None:
         target[i] = source[i]
 
 
+@inner_kernel
+def _subtract_rows(
+    target: np.ndarray, scale: float, start: np.ndarray, factors: np.ndarray, rows: np.ndarray
+) -> None:
+    """target = scale · (start - factors @ rows), four rows at a time to spare the stores."""
+    for i in range(len(target)):
+        target[i] = scale * start[i]
+    whole = len(factors) - len(factors) % 4
+    for t in range(0, whole, 4):
+        a, b, c, d = factors[t], factors[t + 1], factors[t + 2], factors[t + 3]
+        for i in range(len(target)):
+            target[i] -= scale * (
+                a * rows[t, i] + b * rows[t + 1, i] + c * rows[t + 2, i] + d * rows[t + 3, i]
+            )
+    for t in range(whole, len(factors)):
+        factor = scale * factors[t]
+        for i in range(len(target)):
+            target[i] -= factor * rows[t, i]
+
+
 @inlined_kernel
 def first_uncertain(data: Regressors) -> int:
     return len(data.gram) - len(data.spread)
@@ -96,11 +128,10 @@ def first_uncertain(data: Regressors) -> int:
 
 @inner_kernel
 def regress(data: Regressors, fit: Fit, node: int, parents: np.ndarray) -> tuple[float, float]:
-    """Fit `node` on `parents` (ascending); return its code length and its noise variance."""
+    """Fit `node` on `parents`; return its code length and its noise variance."""
     _orthonormalise(data, fit, parents)
-    for i in range(len(parents)):
-        fit.weights[i] = 0.0
-        add_multiple(fit.weights[: i + 1], fit.coordinates[i, node], fit.inverse[i])
+    size, zeros = len(parents), fit.inverse[-1]
+    _subtract_rows(fit.weights[:size], -1.0, zeros, fit.coordinates[:size, node], fit.inverse)
     variance, uncertainty = _residual(data, fit, node, parents)
     if data.expected:
         variance, uncertainty = variance + uncertainty, 0.0
@@ -117,25 +148,23 @@ def regress(data: Regressors, fit: Fit, node: int, parents: np.ndarray) -> tuple
     return length, predicted - uncertainty
 
 
-@inner_kernel
+@inlined_kernel
 def _orthonormalise(data: Regressors, fit: Fit, parents: np.ndarray) -> None:
-    for i in range(len(parents)):
-        parent, row = parents[i], fit.coordinates[i]
-        assign(row, data.gram[parent])
-        for t in range(i + 1):
-            fit.inverse[i, t] = 0.0
-        for t in range(i):
-            overlap = fit.coordinates[t, parent]
-            add_multiple(row, -overlap, fit.coordinates[t])
-            add_multiple(fit.inverse[i, : t + 1], -overlap, fit.inverse[t])
-        fit.inverse[i, i] = 1.0
-        pivot = row[parent]
+    shared, width = 0, len(data.gram)
+    while shared < len(parents) and fit.parents[shared] == parents[shared]:
+        shared += 1
+    for i in range(shared, len(parents)):
+        parent, row = parents[i], fit.coordinates[i, :width]
+        fit.parents[i], fit.parents[i + 1] = parent, -1
+        pivot, overlaps = fit.variances[i, parent], fit.coordinates[:i, parent]
         rounding = COLLINEAR if parent < first_uncertain(data) else _COLLINEAR_IF_HIDDEN
         scale = 1 / np.sqrt(pivot) if pivot > rounding * data.gram[parent, parent] else 0.0
-        for column in range(len(row)):
-            row[column] *= scale
-        for t in range(i + 1):
-            fit.inverse[i, t] *= scale
+        _subtract_rows(row, scale, data.gram[parent], overlaps, fit.coordinates)
+        _subtract_rows(fit.inverse[i, :i], scale, fit.inverse[-1], overlaps, fit.inverse)
+        fit.inverse[i, i] = scale
+        before, after = fit.variances[i], fit.variances[i + 1]
+        for column in range(width):
+            after[column] = before[column] - row[column] ** 2
 
 
 @inner_kernel
@@ -195,25 +224,19 @@ def _leave_room_for_noise(
     add_multiple(fit.weights[: len(parents)], low, fit.direction)
 
 
-@inner_kernel
+@inlined_kernel
 def rate_changes(
     data: Regressors, fit: Fit, node: int, parents: np.ndarray, noise: float, savings: np.ndarray
 ) -> None:
     """After `regress`, the share of variance saved, net of price, by toggling each regressor."""
     variance = noise if data.expected else max(dot(fit.residual, fit.residual), noise)
-    prices = data.prices[node]
-    assign(fit.covariances, data.gram[node])
+    prices, variances = data.prices[node], fit.variances[len(parents)]
+    covariances, along = fit.covariances[: len(data.gram)], fit.coordinates[: len(parents), node]
+    _subtract_rows(covariances, 1.0, data.gram[node], along, fit.coordinates)
     for column in range(len(data.gram)):
-        fit.variances[column] = data.gram[column, column] + COLLINEAR
-    for i in range(len(parents)):
-        row, along = fit.coordinates[i], fit.coordinates[i, node]
-        for column in range(len(row)):
-            fit.covariances[column] -= along * row[column]
-            fit.variances[column] -= row[column] ** 2
-    for column in range(len(data.gram)):
-        left = max(fit.variances[column], COLLINEAR)
+        left = max(variances[column], 0.0) + COLLINEAR
         worth = 2 * prices[column] / (data.rows + abs(prices[column]))
-        savings[column] = fit.covariances[column] ** 2 / (left * variance) - worth
+        savings[column] = covariances[column] ** 2 / (left * variance) - worth
     for i in range(len(parents)):
         precision = COLLINEAR
         for t in range(i, len(parents)):

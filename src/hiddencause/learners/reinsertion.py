@@ -11,6 +11,7 @@ from hiddencause.learners.families import (
     TIE,
     Families,
     family_of,
+    forget,
     has_parent,
     is_full,
     make_room,
@@ -61,7 +62,7 @@ def search_orders(
         np.empty((m, 2), np.int64),
     )
     place_nodes(data, order, state.position)
-    families.known[0] = 0
+    forget(data, families)
     for node in range(m):
         state.family[node] = family_of(data, families, node, weights[node])
         if focus[node]:
@@ -188,7 +189,7 @@ def _matters(data: Regressors, families: Families, family: int, other: int, gain
     return matters
 
 
-@inner_kernel
+@inlined_kernel
 def _reselect(
     data: Regressors, families: Families, position: np.ndarray, family: int, other: int
 ) -> int:

@@ -14,7 +14,6 @@ def discover(
     table: pd.DataFrame,
     seed: int,
     equal_noise: bool = False,
-    threads: int = 1,
     margin: float = 2.0,
     groups: bool = True,
     knowledge: Knowledge | None = None,
@@ -23,7 +22,7 @@ def discover(
     variant = Variant(equal_noise=equal_noise, margin=margin)
 
     def search(columns: pd.DataFrame, known: Knowledge) -> Network:
-        return find_confounders(columns, seed, variant, threads, known or None, causes)
+        return find_confounders(columns, seed, variant, known or None, causes)
 
     if causes is not None or not groups:
         return search(table, knowledge or Knowledge())

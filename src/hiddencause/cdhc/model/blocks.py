@@ -61,6 +61,18 @@ def graph_length(
     return length
 
 
+def best_blocks(
+    weights: np.ndarray, owner: np.ndarray, first: int, blocks: np.ndarray
+) -> np.ndarray:
+    """The best found from `blocks`, from none, and from the children of each cause from `first` on."""
+    m, loadings = len(weights), np.abs(weights[:, first:])
+    graph, caused = (weights != 0, owner, log_factorials(m)), loadings.any(axis=1)
+    starts = [blocks, np.full(m, -1), np.where(caused, loadings.round(6).argmax(axis=1), -1)]
+    distinct = {start.tobytes(): start for start in starts}.values()
+    found = [find_blocks(*graph, start) for start in distinct]
+    return min(found, key=lambda each: round(graph_length(*graph, each), 6))
+
+
 @kernel
 def find_blocks(
     edges: np.ndarray, owner: np.ndarray, factorials: np.ndarray, start: np.ndarray
@@ -68,7 +80,7 @@ def find_blocks(
     """Labels of blocks that shorten the code: those of `start`, improved, and further ones."""
     graph, m = _Graph(edges, owner, factorials), len(edges)
     block, blocks, count = _empty_block(graph), np.full(m, -1), 0
-    tried = np.zeros(m, np.bool_)
+    tried = _on_no_short_cycle(graph)
     for attempt in range(-start.max() - 1, m):
         free = blocks < 0
         if attempt < 0:
@@ -84,6 +96,27 @@ def find_blocks(
                 blocks[node] = count if block.members[node] else blocks[node]
             count += 1
     return blocks
+
+
+@kernel
+def _on_no_short_cycle(graph: _Graph) -> np.ndarray:
+    """A mask of the nodes on no cycle of three or four edges; too few to pay for a block's name."""
+    m = len(graph.edges)
+    ties, degrees = np.zeros((m, m), np.bool_), np.zeros(m, np.int64)
+    neighbours = np.empty((m, m), np.int32)
+    for node in range(m):
+        for column, owner in enumerate(graph.owner):
+            if graph.edges[node, column] and owner >= 0 and not ties[node, owner]:
+                for one, other in ((node, owner), (owner, node)):
+                    ties[one, other], neighbours[one, degrees[one]] = True, other
+                    degrees[one] += 1
+    loose, reached_from = np.ones(m, np.bool_), np.full(m, -1)
+    for node in range(m):
+        for near in neighbours[node, : degrees[node]]:
+            for far in neighbours[near, : degrees[near] * loose[node]]:
+                loose[node] &= far == node or not (ties[node, far] or reached_from[far] == node)
+                reached_from[far] = node
+    return loose
 
 
 @kernel

@@ -32,15 +32,17 @@ _NEW_CHILDREN = 4
 
 def structure_length(model: Model) -> float:
     """Without the part of each cause's margin that does not depend on the edges."""
-    data, factorials = model.data, log_factorials(len(model.order))
-    edges, links = model.weights != 0, int(np.count_nonzero(model.links))
-    length, _, causes = _numbers_of_children(edges, data.visible, model.error)
-    length += math.log(math.comb(max(math.comb(causes, 2), links), links))
-    length += np.count_nonzero(model.equations[data.visible :, : data.visible]) * math.log(
-        len(edges)
-    )
-    length += AMONG_EDGES * _overlapping(edges, data.visible)
-    return length + graph_length(edges, data.owner, factorials, model.blocks)
+    return _length(model.equations != 0, *_layout(model))
+
+
+def structure_prices(model: Model) -> np.ndarray:
+    """What one more edge [effect, regressor] would add to the structure's length."""
+    return _prices(model.equations != 0, *_layout(model))
+
+
+def _layout(model: Model) -> tuple[int, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    data = model.data
+    return data.visible, data.owner, log_factorials(len(model.order)), model.blocks, model.error
 
 
 def edge_density(model: Model) -> float:
@@ -49,20 +51,68 @@ def edge_density(model: Model) -> float:
     return min(edges / len(model.order), 1.0)
 
 
-def structure_prices(model: Model) -> np.ndarray:
-    """What one more edge [effect, regressor] would add to the structure's length."""
-    edges, m, first = model.weights != 0, len(model.order), model.data.visible
-    prices = np.zeros(model.equations.shape)
-    prices[:m] = edge_prices(edges, model.data.owner, log_factorials(m), model.blocks)
-    _, hubs, causes = _numbers_of_children(edges, first, model.error)
-    shared = np.count_nonzero(edges[:, :first] & ~hubs)
+@kernel
+def _length(
+    arcs: np.ndarray,
+    first: int,
+    owner: np.ndarray,
+    factorials: np.ndarray,
+    blocks: np.ndarray,
+    error: np.ndarray,
+) -> float:
+    """`arcs` are those of all equations, and `first` is the number of the first cause."""
+    edges, links = arcs[: len(blocks)], count_children(arcs[first:])
+    length, _, causes = _numbers_of_children(edges, first, error)
+    among = links[first:].sum()
+    pairs = max(causes * (causes - 1) // 2, among)
+    length += math.lgamma(pairs + 1) - math.lgamma(among + 1) - math.lgamma(pairs - among + 1)
+    length += links[:first].sum() * math.log(len(edges))
+    length += AMONG_EDGES * _overlapping(edges, first)
+    return length + graph_length(edges, owner, factorials, blocks)
+
+
+@kernel
+def _prices(
+    arcs: np.ndarray,
+    first: int,
+    owner: np.ndarray,
+    factorials: np.ndarray,
+    blocks: np.ndarray,
+    error: np.ndarray,
+) -> np.ndarray:
+    m, prices = len(blocks), np.zeros(arcs.shape)
+    edges = arcs[:m]
+    naming, children = edge_prices(edges, owner, factorials, blocks), count_children(edges)
+    _, hubs, causes = _numbers_of_children(edges, first, error)
+    shared = 0
+    for column in range(first):
+        shared += 0 if hubs[column] else children[column]
     step = math.log((shared + m) / (shared + 1)) + (shared < m) * AMONG_EDGES * causes / m
-    prices[:m, :first] += step * ~hubs
-    if not edges[:, -1].any():
+    for node in range(m):
+        for column in range(len(arcs)):
+            prices[node, column] = naming[node, column]
+        for column in range(first):
+            prices[node, column] += 0.0 if hubs[column] else step
+    if not children[-1]:
         prices[:m, -1], causes = one_more(m, _NEW_CHILDREN), causes + 1
     prices[first:, :first] = math.log(m)
-    prices[first:, first:] = one_more(math.comb(causes, 2), int(np.count_nonzero(model.links)))
+    links = count_children(arcs[first:])[first:].sum()
+    prices[first:, first:] = one_more(causes * (causes - 1) // 2, links)
     return prices
+
+
+@kernel
+def count_terms(equations: np.ndarray, nodes: int, first: int) -> tuple[int, int]:
+    """How many weights there are, and how many causes have children."""
+    weights = causes = 0
+    for weight in equations.ravel():
+        weights += weight != 0
+    for hidden in range(first, len(equations)):
+        for node in range(nodes):
+            if equations[node, hidden] != 0:
+                causes += 1
+                break
+    return weights, causes
 
 
 @kernel

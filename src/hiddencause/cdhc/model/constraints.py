@@ -1,6 +1,7 @@
 """What is known of the graph beforehand, as prices that no saving can outweigh."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from graphlib import TopologicalSorter
 from typing import Self
 
@@ -28,6 +29,10 @@ class Constraints:
         return cls(np.where(exogenous[:, None], ~exogenous, forbidden), required, exogenous)
 
     def __bool__(self) -> bool:
+        return self._binds
+
+    @cached_property
+    def _binds(self) -> bool:
         return bool(self.forbidden.any() or self.required.any() or self.loadings is not None)
 
     def impose(self, model: Model, prices: np.ndarray) -> None:

@@ -12,7 +12,7 @@ import numpy as np
 
 from hiddencause.cdhc.model.posterior import Model, expected_regressors
 from hiddencause.inference.equivalence import equivalence_class
-from hiddencause.learners.families import new_families
+from hiddencause.learners.families import Families
 from hiddencause.learners.regression import Regressors
 from hiddencause.learners.reinsertion import search_orders
 from hiddencause.network import Network
@@ -21,12 +21,14 @@ from hiddencause.network import Network
 _MOST_TURNED, _DRAWS = 0.25, 10
 
 
-def with_clear_arrows(network: Network, model: Model, names: Sequence[str]) -> Network:
+def with_clear_arrows(
+    network: Network, model: Model, families: Families, names: Sequence[str]
+) -> Network:
     """`names` are those of the model's nodes. Its prices keep the search within prior knowledge."""
     if all(edge.kind != "-->" for edge in network.edges):
         return network
     linked, turned = np.zeros((2, len(names), len(names)), int)
-    for arcs in _other_graphs(model):
+    for arcs in _other_graphs(model, families):
         linked += arcs | arcs.T
         turned += arcs.T & ~arcs
     unclear = {(names[a], names[b]) for a, b in np.argwhere(turned > _MOST_TURNED * linked)}
@@ -36,13 +38,12 @@ def with_clear_arrows(network: Network, model: Model, names: Sequence[str]) -> N
     return replace(network, edges=tuple(edges))
 
 
-def _other_graphs(model: Model) -> Iterator[np.ndarray]:
+def _other_graphs(model: Model, families: Families) -> Iterator[np.ndarray]:
     """The equivalence class [cause, effect] that the search reaches from the model in each draw."""
     data, m = expected_regressors(model), len(model.order)
     hidden, owners = data.owner < 0, data.owner.copy()
     owners[hidden] = m + np.arange(hidden.sum())
     roots, everywhere = np.arange(m + hidden.sum()) >= m, np.ones(m, bool)
-    families = new_families(data)
     for sample in _other_samples(data):
         found = search_orders(sample, families, model.order.copy(), model.weights, everywhere, 0, 0)
         effects, regressors = np.nonzero(found)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hiddencause.learners.families import Families, family_of, parents_of
+from hiddencause.learners.families import Families, family_of, forget, parents_of
 from hiddencause.learners.regression import (
     NOISE_FLOOR,
     Regressors,
@@ -88,10 +88,7 @@ def build_model(observed: Regressors, parameters: Parameters) -> Model:
     uncertain = total if parameters.error.any() else total - observed.visible
     owner = np.full(total, -1)
     owner[: observed.visible] = observed.owner
-    prices = np.full((total, total), np.log(observed.rows) / 2)
-    first = observed.visible
-    prices[first:, :first] = FORBIDDEN
-    prices[first:, first:][~np.tri(total - first, k=-1, dtype=bool)] = FORBIDDEN
+    prices = plain_prices(total, observed.visible, observed.rows, False)
     data = observed._replace(
         vectors=np.empty((total, length)),
         gram=np.empty((total, total)),
@@ -113,6 +110,16 @@ def build_model(observed: Regressors, parameters: Parameters) -> Model:
     )  # type: ignore[misc]
     refresh(model)
     return model
+
+
+@kernel
+def plain_prices(total: int, first: int, rows: float, caused: bool) -> np.ndarray:
+    """What the BIC asks. A cause may have earlier causes as parents, and if `caused`, nodes."""
+    prices = np.full((total, total), np.log(rows) / 2)
+    for hidden in range(first, total):
+        prices[hidden, hidden:] = FORBIDDEN
+        prices[hidden, : 0 if caused else first] = FORBIDDEN
+    return prices
 
 
 @kernel
@@ -150,7 +157,7 @@ def _mirror(matrix: np.ndarray, index: int, diagonal: float) -> None:
 
 
 def copy_of(model: Model) -> Model:
-    changing = ("order", "equations", "noise", "error", "position", "misfit", "residual", "scratch")
+    changing = ("order", "equations", "noise", "error", "position", "misfit")
     copies = {name: getattr(model, name).copy() for name in changing}
     return model._replace(data=_snapshot(model.data), **copies)
 
@@ -373,7 +380,7 @@ def adopt_graph(
         for column in range(chosen.shape[1]):
             changed[node] |= (chosen[node, column] != 0) != (model.equations[node, column] != 0)
         if changed[node]:
-            families.known[0] = 0
+            forget(expected, families)
             measure(model, node, -1.0)
             set_row(model, expected, families, family_of(expected, families, node, chosen[node]))
     return changed

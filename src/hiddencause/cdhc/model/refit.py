@@ -18,6 +18,7 @@ from hiddencause.learners.families import (
     TIE,
     Families,
     family_of,
+    forget,
     has_parent,
     stepwise,
     toggled,
@@ -92,7 +93,7 @@ def refit(model: Model, families: Families, node: int, effort: int) -> float:
 def withdraw(model: Model, families: Families, node: int) -> int:
     """Take the node out of the posterior, which outdates every known family; return its own."""
     measure(model, node, -1.0)
-    families.known[0] = 0
+    forget(model.data, families)
     return family_of(model.data, families, node, model.equations[node])
 
 

@@ -13,6 +13,7 @@ from hiddencause.numerics.compiled import reordered_kernel
 _OUTER_KNOTS = np.array([0.02, 0.12, 0.27, 0.42])
 _MOST_CURVES = 2
 _FEWEST_ROWS = 80
+_BATCH = 16
 #: Chi-squared, on the spline's 6 degrees of freedom, that chance exceeds about once in 10,000.
 _BENT = 28.0
 
@@ -42,15 +43,17 @@ def find_curves(scores: np.ndarray, continuous: np.ndarray) -> list[Curve]:
     owners, targets = _targets(columns, continuous)
     # Each test has a chance to fire, so the bar rises with their number.
     bar, curves = _BENT + 4.8 * np.log(m), []
-    for column in range(m):
-        bends, weights = _bends(columns[column], knots[column])
-        overlap = targets @ bends.T
-        overlap[owners == column] = 0
-        strength = np.einsum("ij,ij->i", overlap, overlap)
-        if strength.max(initial=0) > bar:
-            _, sizes, directions = np.linalg.svd(overlap[strength > _BENT], full_matrices=False)
+    # Several columns at a time, as one large product is quicker than many small ones.
+    for batch in np.array_split(np.arange(m), 1 + m // _BATCH):
+        splines = [_bends(columns[column], knots[column]) for column in batch]
+        overlaps = np.vstack([bends for bends, _ in splines]) @ targets.T
+        overlaps = overlaps.reshape(len(batch), -1, len(owners)) * (owners != batch[:, None, None])
+        strengths = np.square(overlaps).sum(axis=1)
+        for at in np.flatnonzero(strengths.max(axis=1) > bar):
+            overlap, column = overlaps[at].T[strengths[at] > _BENT], int(batch[at])
+            _, sizes, directions = np.linalg.svd(overlap, full_matrices=False)
             followed = directions[sizes**2 > _BENT][:_MOST_CURVES]
-            curves += [Curve(column, knots[column], way @ weights) for way in followed]
+            curves += [Curve(column, knots[column], way @ splines[at][1]) for way in followed]
     return curves
 
 

@@ -2,16 +2,15 @@
 
 import copy
 import math
-import threading
-from collections.abc import Callable, Iterable
 from typing import Any, Self
 
 import numpy as np
 
 from hiddencause.cdhc.model.approximation import Approximation, approximation_of
-from hiddencause.cdhc.model.blocks import find_blocks, graph_length, log_factorials
+from hiddencause.cdhc.model.blocks import best_blocks
 from hiddencause.cdhc.model.code import (
     AMONG_EDGES,
+    count_terms,
     edge_density,
     structure_length,
     structure_prices,
@@ -28,6 +27,7 @@ from hiddencause.cdhc.model.posterior import (
     copy_of,
     expected_regressors,
     observed_dag,
+    plain_prices,
     posterior_deviations,
 )
 from hiddencause.cdhc.model.refit import STEPWISE, SWAPPING, neighbourhood, polish
@@ -55,6 +55,8 @@ _MEASUREMENT_ERROR = 5.0
 #: margin is therefore a nat higher at this many rows, and more in proportion at fewer.
 _FEW_ROWS = 80
 _EM_ROUNDS = 5
+#: Working space is made for this many more causes than are needed yet.
+_SPARE = 8
 #: Nats for each cause more or fewer than the user asked for.
 _WRONG_COUNT = 1e6
 
@@ -71,26 +73,22 @@ def with_other_parents(weights: np.ndarray, other: np.ndarray) -> np.ndarray:
 
 
 class Fitter:
-    """`mapper` is `map` or a thread pool's; the answers are the same."""
-
     def __init__(
         self,
         design: Design,
         constraints: Constraints,
         variant: Variant,
         seed: int,
-        mapper: Callable[..., Iterable[Any]] = map,
         progress: Progress | None = None,
     ) -> None:
         m = len(design.ranked)
         #: The table's standardised regressors, and their deviations.
         self.observed = regressors_of(design.moments, m, design.curve_owners)
         self.units = design.moments.deviations
-        self.design, self.variant, self.seed, self.map = design, variant, seed, mapper
+        self.design, self.variant, self.seed = design, variant, seed
         self.everywhere = np.ones(m, bool)
         self._margin = variant.margin + variant.name_children * _FEW_ROWS / design.moments.rows
-        self._factorials = log_factorials(m)
-        self._local, self.progress = threading.local(), progress or Progress()
+        self._families, self.progress = new_families(self.observed, _SPARE), progress or Progress()
         self.constraints, self.fewest_children = constraints, FEWEST_CHILDREN
         #: Whether curves are ruled out, and how many causes there must be, if that is fixed.
         self.straight = False
@@ -105,28 +103,25 @@ class Fitter:
         return other
 
     def families(self, model: Model) -> Families:
-        """This thread's working space for models of that size."""
+        """Working space for models of that size."""
         # Every step of the search comes by here.
         self.progress.check()
-        families = getattr(self._local, "families", None)
-        if families is None or families.savings.shape[1] != len(model.position):
-            families = new_families(model.data._replace(rows=self.observed.rows))
-            self._local.families = families
-        return families
+        if self._families.savings.shape[1] < len(model.position):
+            self._families = new_families(model.data._replace(rows=self.observed.rows), _SPARE)
+        return self._families
 
     def length(self, model: Model) -> float:
         """The code length, if the model were exact for a table of `model.data.rows` rows."""
-        values = self._parameters(model) * math.log(model.data.rows) / 2
-        return model.misfit[0] + values + self._structure(model)
+        parameters, structure = self._description(model)
+        return model.misfit[0] + parameters * math.log(model.data.rows) / 2 + structure
 
     def approximation(self, model: Model) -> Approximation:
         """The score: the code length for the table's own rows, and how closely the model holds."""
         if not self.variant.approximate:
             return Approximation(self.length(model), model.data.rows)
-        length, rows = approximation_of(
-            model, self.observed.rows, self._parameters(model), self.curve_rows
-        )
-        return Approximation(length + self._structure(model), rows)
+        parameters, structure = self._description(model)
+        length, rows = approximation_of(model, self.observed.rows, parameters, self.curve_rows)
+        return Approximation(length + structure, rows)
 
     def score(self, model: Model) -> float:
         return self.approximation(model).length
@@ -135,20 +130,19 @@ class Fitter:
         """The nats of the score that each cause pays just for being there."""
         return self._margin + self.variant.name_children * AMONG_EDGES * edge_density(model)
 
-    def _parameters(self, model: Model) -> int:
-        return int(np.count_nonzero(model.equations)) + len(model.order) + self.is_noisy(model)
-
     def is_noisy(self, model: Model) -> bool:
         """Whether the model has an error of measurement, beyond that of rounding."""
-        return bool((model.error_limits[1] > self.design.rounding_error).any())
+        return bool(np.count_nonzero(model.error_limits[1] > self.design.rounding_error))
 
-    def _structure(self, model: Model) -> float:
-        causes = model.weights[:, model.data.visible :].any(axis=0).sum()
-        if self.constraints and not self.constraints.allow(model):
-            return np.inf
+    def _description(self, model: Model) -> tuple[int, float]:
+        """The number of parameters, and the nats of all but their values."""
+        m, noisy = len(model.order), self.is_noisy(model)
+        weights, causes = count_terms(model.equations, m, model.data.visible)
         length = structure_length(model) if self.variant.name_children else 0.0
         length += 0.0 if self.causes is None else _WRONG_COUNT * abs(causes - self.causes)
-        return length + self._margin * causes + _MEASUREMENT_ERROR * self.is_noisy(model)
+        if self.constraints and not self.constraints.allow(model):
+            length = np.inf
+        return weights + m + noisy, length + self._margin * causes + _MEASUREMENT_ERROR * noisy
 
     def empty_parameters(self, causes: int = 0) -> Parameters:
         m, total = len(self.everywhere), self.observed.visible + causes
@@ -172,30 +166,22 @@ class Fitter:
 
     def repriced(self, model: Model) -> Model:
         """`model` with the best blocks for its graph, and the prices that follow from them."""
-        m, first = len(model.order), model.data.visible
-        prices = np.full(model.equations.shape, math.log(model.data.rows) / 2)
-        edges, blocks = model.weights != 0, model.blocks
-        graph = edges, model.data.owner, self._factorials
+        data, first = model.data, model.data.visible
+        prices = plain_prices(len(model.noise), first, data.rows, bool(self.constraints))
         if self.variant.blocks:
-            starts = [blocks, np.full(m, -1)] if blocks.max() >= 0 else [blocks]
-            if edges[:, first:].any():
-                strongest = np.abs(model.weights[:, first:]).round(6).argmax(axis=1)
-                starts.append(np.where(edges[:, first:].any(axis=1), strongest, -1))
-            found = [find_blocks(*graph, start) for start in starts]
-            blocks = min(found, key=lambda each: round(graph_length(*graph, each), 6))
+            model = model._replace(
+                blocks=best_blocks(model.weights, data.owner, first, model.blocks)
+            )
         if self.variant.name_children:
-            prices += structure_prices(model._replace(blocks=blocks))
+            prices += structure_prices(model)
         prices[:, :first] += self.design.surcharges
-        prices[first:, first:][~np.tri(len(model.links), k=-1, dtype=bool)] = FORBIDDEN
         if self.constraints:
             self.constraints.impose(model, prices)
-        else:
-            prices[first:, :first] = FORBIDDEN
         if self.straight:
             prices[:, self.design.curves] = FORBIDDEN
         if not self.variant.related:
             prices[first:] = FORBIDDEN
-        return model._replace(data=model.data._replace(prices=prices), blocks=blocks)
+        return model._replace(data=data._replace(prices=prices))
 
     def polish(
         self, model: Model, focus: np.ndarray, effort: int, sweeps: int = 8, tolerance: float = 0.2

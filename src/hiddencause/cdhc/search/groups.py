@@ -10,7 +10,6 @@ from hiddencause.cdhc.model.posterior import (
     observed_dag,
     posterior_deviations,
 )
-from hiddencause.cdhc.search.fitter import Fitter
 from hiddencause.cdhc.search.joint_fit import join
 
 #: How many of the best groups of 2, 3, … members are offered one more, and how many each.
@@ -33,14 +32,15 @@ class Grown(NamedTuple):
 
 
 class Growth:
-    def __init__(self, fitter: Fitter, model: Model) -> None:
-        self.fitter, self.model, self.dag = fitter, model, observed_dag(model)
+    def __init__(self, model: Model) -> None:
+        self.model, self.dag = model, observed_dag(model)
         # The confounders found so far serve as regressors, with their posterior variance.
         data = expected_regressors(model)
         self.data = data._replace(vectors=np.hstack([data.vectors, posterior_deviations(model)]))
         residuals = self.data.vectors[: len(self.dag)] - model.weights @ self.data.vectors
         self.lengths = 0.5 * data.rows * np.log(np.square(residuals).sum(axis=1))
         self.lengths += ((model.weights != 0) * data.prices[: len(self.dag)]).sum(axis=1)
+        self.loading_prices = data.prices[:, -1]
         arcs = self.dag.astype(np.float32)
         self.shared_parents = (arcs.T @ arcs).astype(int) * (self.dag | self.dag.T)
 
@@ -80,7 +80,7 @@ class Growth:
         return nodes[np.argsort(-ties[nodes], kind="stable")[:_OFFERS]].tolist()
 
     def _joined(self, offers: list[tuple[Grown, int]]) -> list[Grown]:
-        groups = self.fitter.map(lambda offer: self._join(*offer), offers)
+        groups = [self._join(*offer) for offer in offers]
         return sorted(filter(None, groups), key=lambda group: round(group.loss, 1))
 
     def _join(self, group: Grown, node: int) -> Grown | None:
@@ -92,7 +92,7 @@ class Growth:
         correlations = len(members) * (len(members) - 1) // 2
         loadings = min(correlations, len(members))
         length += (
-            loadings * self.data.prices[members, -1].mean()
+            loadings * self.loading_prices[members].sum() / len(members)
             + (correlations - loadings) * _CORRELATION
         )
         loss = float(length - self.lengths[members].sum())

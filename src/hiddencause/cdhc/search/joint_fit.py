@@ -33,12 +33,15 @@ class Group(NamedTuple):
     residuals: np.ndarray
     #: The inverse of R.
     precision: np.ndarray
+    #: Working space for a sweep.
+    pivots: np.ndarray
 
 
 class Table(NamedTuple):
     """The normal equations of some edges, swept on the active ones (Goodnight 1979).
 
-    For those, it holds minus their covariance times n and, in the last row, their best weights.
+    Only the lower triangle is kept. For the active edges, it holds minus their covariance times n
+    and, in the last row, their best weights.
     """
 
     values: np.ndarray
@@ -61,6 +64,7 @@ def join(data: Regressors, position: np.ndarray, members: np.ndarray, weights: n
         np.zeros((k, width), np.bool_),
         np.empty((k, data.vectors.shape[1])),
         np.empty((k, k)),
+        np.empty(k * width + 1),
     )
     _open(group, position)
     shortest, idle = np.inf, 0
@@ -140,10 +144,13 @@ def _length(data: Regressors, group: Group) -> float:
                 add_multiple(residuals[i], -group.weights[i, column], data.vectors[column])
                 length += data.prices[group.members[i], column]
         for other in range(i + 1):
-            precision[i, other] = precision[other, i] = -dot(residuals[i], residuals[other])
+            precision[i, other] = -dot(residuals[i], residuals[other])
     for i in range(len(residuals)):
         length += 0.5 * data.rows * np.log(-precision[i, i])
-        _sweep(precision, i, 1.0)
+        _sweep(precision, i, 1.0, group.pivots)
+    for i in range(len(residuals)):
+        for other in range(i):
+            precision[other, i] = precision[i, other]
     return length
 
 
@@ -170,31 +177,31 @@ def _equations(data: Regressors, group: Group, wanted: np.ndarray) -> Table:
             q = edges[b, 1]
             if b == 0 or q != edges[b - 1, 1]:
                 left = data.gram[p, q] - _ABSORBED * dot(along[p], shared[q])
-            values[a, b] = values[b, a] = group.precision[i, edges[b, 0]] * left
-        values[a, size] = values[size, a] = along[p, i]
+            values[a, b] = group.precision[i, edges[b, 0]] * left
+        values[size, a] = along[p, i]
         table.scale[a] = values[a, a]
         values[a, a] *= 1 + 0.1 * _SINGULAR
     for a in range(size):
         if group.active[edges[a, 0], edges[a, 1]]:
-            _sweep(values, a, 1.0)
+            _sweep(values, a, 1.0, group.pivots)
     for a in range(size):
-        values[a, size] += group.weights[edges[a, 0], edges[a, 1]]
-        values[size, a] = values[a, size]
+        values[size, a] += group.weights[edges[a, 0], edges[a, 1]]
     return table
 
 
 @inner_kernel
-def _sweep(values: np.ndarray, line: int, sign: float) -> None:
-    """Solve for one more unknown (1), or undo that (-1)."""
-    pivot = values[line, line]
+def _sweep(values: np.ndarray, line: int, sign: float, pivots: np.ndarray) -> None:
+    """Solve for one more unknown (1), or undo that (-1), in the lower triangle of `values`."""
+    inverse = 1 / values[line, line]
     for other in range(len(values)):
-        if other != line:
-            factor = values[other, line] / pivot
-            add_multiple(values[other], -factor, values[line])
-            values[other, line] = sign * factor
+        pivots[other] = values[max(other, line), min(other, line)]
     for other in range(len(values)):
-        values[line, other] = values[other, line]
-    values[line, line] = -1 / pivot
+        row, factor = values[other], pivots[other] * inverse
+        for i in range(other + 1):
+            row[i] -= factor * pivots[i]
+    for other in range(len(values)):
+        values[max(other, line), min(other, line)] = sign * pivots[other] * inverse
+    values[line, line] = -inverse
 
 
 @inner_kernel
@@ -223,7 +230,7 @@ def _stepwise(data: Regressors, group: Group, table: Table) -> bool:
                 return False
             break
         i, column = edges[best, 0], edges[best, 1]
-        _sweep(values, best, -1.0 if group.active[i, column] else 1.0)
+        _sweep(values, best, -1.0 if group.active[i, column] else 1.0, group.pivots)
         group.active[i, column] = not group.active[i, column]
     _adopt(group, table)
     return True
@@ -274,7 +281,7 @@ def _contraction_saving(
             a, b = table.line[i, column], table.line[j, column]
             variance = -(share**2) * values[a, a]
             if group.active[j, column]:
-                variance += 2 * share * values[a, b] - values[b, b]
+                variance += 2 * share * values[max(a, b), min(a, b)] - values[b, b]
                 saving += prices[column]
             left = group.weights[j, column] - share * group.weights[i, column]
             saving -= min(prices[column], 0.5 * data.rows * left**2 / abs(variance))

@@ -45,16 +45,12 @@ class Search:
         """A shorter model with one confounder added or regrown, or else its shorter rival."""
         fitter, current = self.fitter, self.fitter.length(self.model)
         finalists = self.screen.finalists(self.model, wave.candidates, wave.worst)[: wave.finalists]
-        # Two at a time, for two threads, stopping at the first pair that improves the model.
-        for start in range(0, len(finalists), 2):
-            pair, relearned = finalists[start : start + 2], []
-            models = fitter.map(lambda candidate: self._relearned(candidate, step), pair)
-            for candidate, model in zip(pair, models, strict=True):
-                relearned.append((fitter.length(model) - current, candidate, model))
-            for loss, candidate, model in sorted(relearned, key=lambda each: round(each[0], 2)):
-                if loss < -IMPROVEMENT and (better := self._against_rival(model, loss)):
-                    return better
-                self.screen.reject(self.model, candidate, model, loss)
+        for candidate in finalists:
+            model = self._relearned(candidate, step)
+            loss = fitter.length(model) - current
+            if loss < -IMPROVEMENT and (better := self._against_rival(model, loss)):
+                return better
+            self.screen.reject(self.model, candidate, model, loss)
         return None
 
     def _relearned(self, candidate: Candidate, step: int) -> Model:

@@ -88,8 +88,7 @@ class Screen:
         candidates = {_key(model, each): each for each in proposed}
         new = [key for key in candidates if key not in self._trials]
         current = self.fitter.length(model)
-        trials = self.fitter.map(lambda key: self._try(model, candidates[key], current), new)
-        self._trials.update(zip(new, trials, strict=True))
+        self._trials.update({key: self._try(model, candidates[key], current) for key in new})
 
         tried = [(trial, each) for key, each in candidates.items() if (trial := self._trials[key])]
         distinct: dict[Hashable, Candidate] = {}

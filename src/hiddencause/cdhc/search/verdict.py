@@ -1,6 +1,5 @@
 """Each confounder against the best model without it."""
 
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -65,8 +64,7 @@ def judge(fitter: Fitter, model: Model) -> Verdict:
         fitter.progress.stage = f"weighing {len(confounders_of(model))} causes"
         score = fitter.score(model)
         waiting = [hidden for hidden in confounders_of(model) if hidden not in comparisons]
-        compare = partial(compare_with_rival, fitter, model, score)
-        comparisons.update(zip(waiting, fitter.map(compare, waiting), strict=True))
+        comparisons |= {h: compare_with_rival(fitter, model, score, h) for h in waiting}
         beaten = [(round(each.lead, 2), h) for h, each in comparisons.items() if each.rival]
         if not beaten or not fitter.variant.fair_rival:
             return Verdict(model, score, comparisons, earlier)

@@ -49,7 +49,7 @@ def waves(fitter: Fitter, model: Model) -> Iterator[Wave]:
     if variant.related:
         candidates += splits(model)
     if variant.groups:
-        growth = Growth(fitter, model)
+        growth = Growth(model)
         candidates += group_candidates(model, growth.groups() if room else [])
         for hidden in confounders if variant.revisit else ():
             candidates += group_candidates(model, growth.extended(hidden), replaces=(hidden,))
