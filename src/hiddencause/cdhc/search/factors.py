@@ -55,7 +55,7 @@ class Spectrum:
 def factor_models(
     fitter: Fitter, spectrum: Spectrum, graph: Model, hopeless: float
 ) -> list[tuple[float, Model]]:
-    """Models without edges and their scores, for ever more factors until twice none is better.
+    """Models and their scores, for ever more factors until twice none is better.
 
     They come shortest first. None is returned if the first has a `hopeless` score. Nodes
     outside the spectrum keep their observed parents in `graph`.
@@ -74,7 +74,7 @@ def factor_models(
 
 
 def factor_model(fitter: Fitter, factors: Factors, graph: Model, others: np.ndarray) -> Model:
-    """From the salient loadings and all links, the best loadings and links for no edges."""
+    """From the salient loadings and all links: the best loadings and links, and then edges."""
     sizes = np.abs(factors.loadings)
     salient = sizes >= np.minimum(SALIENT, sizes.max(axis=1, keepdims=True) / 2)
     kept = salient.sum(axis=1) >= FEWEST_CHILDREN
@@ -84,7 +84,10 @@ def factor_model(fitter: Fitter, factors: Factors, graph: Model, others: np.ndar
     # With all nodes in one place, none is offered another as its parent.
     model.position[: model.data.visible] = 0
     fitter.polish(model, fitter.everywhere, STEPWISE, 3)
-    return relinked(fitter, fitter.renewed(model))
+    model = relinked(fitter, fitter.renewed(model))
+    # Without edges, every further factor would pay by standing in for a few of them.
+    fitter.polish(model, fitter.everywhere, STEPWISE, 2)
+    return model
 
 
 def model_of(
@@ -115,7 +118,9 @@ def relinked(fitter: Fitter, model: Model) -> Model:
     causes, first = np.array(list(confounders_of(model)), int), model.data.visible
     if np.count_nonzero(model.links) < 2 or model.equations[first:, :first].any():
         return model
-    root = np.linalg.cholesky(expected_regressors(model).gram[np.ix_(causes, causes)]).T
+    # Too many factors can be collinear but for rounding.
+    gram = expected_regressors(model).gram[np.ix_(causes, causes)]
+    root = np.linalg.cholesky(gram + 1e-9 * np.eye(len(causes))).T
     data, order = regressors_of(Moments(root, int(model.data.rows)), len(causes)), causes.argsort()
     data.prices[:] = model.data.prices[-1, first]
     links, everywhere = model.equations[np.ix_(causes, causes)], np.ones(len(causes), bool)

@@ -22,6 +22,8 @@ MOST_UNDECIDED = 5
 class _Trial(NamedTuple):
     loss: float
     children: np.ndarray
+    #: The most nats that relearning could recover.
+    hope: float
 
 
 def with_cause(fitter: Fitter, model: Model, candidate: Candidate) -> Model:
@@ -98,7 +100,8 @@ class Screen:
             if trial.children.sum() == FEWEST_CHILDREN and trial.loss > -IMPROVEMENT:
                 # A cause of three is a triangle of edges in other words; no new order will help.
                 self.reject(model, candidate, with_cause(self.fitter, model, candidate), trial.loss)
-            else:
+            elif trial.loss * (1 + len(distinct)) <= trial.hope:
+                # The further down the list, the more rarely does a losing set recover.
                 distinct.setdefault((trial.children.tobytes(), candidate.replaces), candidate)
         return list(distinct.values())
 
@@ -116,11 +119,12 @@ class Screen:
         if children.sum() < FEWEST_CHILDREN:
             return None
         loss = round(self.fitter.length(trial) - current, 2)
-        hopeless = loss > CLOSE + _HOPE * np.count_nonzero(model.weights[candidate.members])
+        hope = CLOSE + _HOPE * np.count_nonzero(model.weights[candidate.members])
+        hope = hope if self.fitter.variant.more_candidates else np.inf
         known = ((model.weights[:, candidate.replaces].T != 0) == children).all(axis=1).any()
-        if (hopeless and self.fitter.variant.more_candidates) or (known and loss > -IMPROVEMENT):
+        if loss > hope or (known and loss > -IMPROVEMENT):
             return None
-        return _Trial(loss, children)
+        return _Trial(loss, children, hope)
 
 
 def _without(candidate: Candidate, nodes: np.ndarray) -> Candidate | None:

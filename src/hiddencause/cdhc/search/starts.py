@@ -25,7 +25,7 @@ from hiddencause.learners.order_search import least_predictable_first
 #: slightest misfit earns an edge, and such edges trap the search.
 _FIRST_ROWS = 1000.0
 #: The base graph is searched again, up to this often, while that saves this many nats.
-_MOST_ATTEMPTS, _STILL_FALLING = 10, 10.0
+_MOST_ATTEMPTS, _STILL_FALLING = 20, 10.0
 #: The share of what its edges cost that a graph may gain or lose by a change of start.
 _REACH = 1 / 3
 
@@ -58,7 +58,8 @@ def shortest_model(fitter: Fitter) -> Outcome:
         graph = with_best_error(fitter, at_effective_rows(fitter, exact))
         graph = searched(fitter, graph) if fitter.is_noisy(graph) else graph
         base_score = fitter.score(graph)
-        if factor_score > base_score - DECISIVE:
+        # Causes added to a graph one at a time catch up with factors only where edges matter.
+        if factor_score > base_score - DECISIVE * (edge_density(factors[0]) if factors else 0):
             model = _from_graph(fitter, plain, graph, alternatives)
             verdicts.append(_concluded(fitter, model, alternatives))
             best = verdicts[0]
@@ -91,7 +92,7 @@ def shortest_model(fitter: Fitter) -> Outcome:
 def first_graph(fitter: Fitter) -> Model:
     """A model without confounders, from one descent of the base learner."""
     rows = fitter.observed.rows
-    if rows > 4 * _FIRST_ROWS and fitter.variant.approximate:
+    if rows > 2 * _FIRST_ROWS and fitter.variant.approximate:
         rows = _FIRST_ROWS
     model = fitter.built(fitter.empty_parameters(), rows)
     if fitter.variant.learner:
@@ -109,7 +110,7 @@ def searched(fitter: Fitter, model: Model) -> Model:
     """`model` after searching all orders again and again, as prices follow from the graph."""
     for attempt in range(0 if fitter.variant.learner else _MOST_ATTEMPTS):
         model, before = fitter.renewed(model), fitter.length(model)
-        fitter.reorder(model, fitter.everywhere, len(model.order), salt=-2 - attempt)
+        fitter.reorder(model, fitter.everywhere, len(model.order) // 2, salt=-2 - attempt)
         if fitter.length(model) > before - _STILL_FALLING:
             break
     return fitter.renewed(model)
@@ -164,7 +165,8 @@ def _factor_starts(fitter: Fitter, graph: Model, score: float, nodes: np.ndarray
         Spectrum(fitter, nodes),
         (fitter.length(graph) - graph.misfit[0]) * nodes.mean(),
     )
-    if not spectrum.count or graph.data.rows * spectrum.misfit(spectrum.count + 1) > cost:
+    rows = min(graph.data.rows, _FIRST_ROWS)
+    if not spectrum.count or rows * spectrum.misfit(spectrum.count + 1) > cost:
         return []
     fitter.progress.stage = "fitting factors"
     models = [

@@ -8,7 +8,7 @@ from hiddencause.cdhc.model.arcs import Arc, arcs_among
 from hiddencause.cdhc.model.code import edge_density
 from hiddencause.cdhc.model.dense_block import dense_block_saving
 from hiddencause.cdhc.model.posterior import Model, confounders_of
-from hiddencause.cdhc.search.fitter import DECISIVE, Fitter, with_other_parents
+from hiddencause.cdhc.search.fitter import CLOSE, DECISIVE, Fitter, with_other_parents
 from hiddencause.cdhc.search.rivals import (
     may_exploit_curves,
     own_variance_lead,
@@ -63,8 +63,12 @@ def judge(fitter: Fitter, model: Model) -> Verdict:
     while True:
         fitter.progress.stage = f"weighing {len(confounders_of(model))} causes"
         score = fitter.score(model)
-        waiting = [hidden for hidden in confounders_of(model) if hidden not in comparisons]
-        comparisons |= {h: compare_with_rival(fitter, model, score, h) for h in waiting}
+        for hidden in _faintest_first(model):
+            if hidden not in comparisons:
+                comparisons[hidden] = compare_with_rival(fitter, model, score, hidden)
+            # Dropping it outdates most comparisons, so a clear loser does not wait for them.
+            if comparisons[hidden].lead < -CLOSE / 2 and fitter.variant.fair_rival:
+                break
         beaten = [(round(each.lead, 2), h) for h, each in comparisons.items() if each.rival]
         if not beaten or not fitter.variant.fair_rival:
             return Verdict(model, score, comparisons, earlier)
@@ -84,15 +88,20 @@ def judge(fitter: Fitter, model: Model) -> Verdict:
         model = rival
 
 
+def _faintest_first(model: Model) -> list[int]:
+    signals = (model.weights**2 / model.noise[: len(model.order), None]).sum(axis=0)
+    return sorted(confounders_of(model), key=lambda hidden: round(signals[hidden], 3))
+
+
 def compare_with_rival(fitter: Fitter, model: Model, score: float, hidden: int) -> Comparison:
     """`score` is that of `model`."""
     variant, children = fitter.variant, model.weights[:, hidden] != 0
     rivals = [fitter.pruned(fitter.without(model, hidden))]
-    if variant.more_candidates:
+    if variant.more_candidates and fitter.length(rivals[0]) > fitter.length(model) - CLOSE:
         rivals += rivals_by_best_children(fitter, model, hidden)
     rival = min(rivals, key=lambda each: round(fitter.length(each), 2))
     lead, dense = fitter.score(rival) - score, False
-    if variant.blocks and 0 < lead < DECISIVE:
+    if variant.blocks and 0 < lead < CLOSE:
         other = rival if variant.learner else rival_as_block(fitter, model, rival, children)
         if fitter.length(other) < fitter.length(rival) - 0.01:
             rival, lead = other, fitter.score(other) - score
