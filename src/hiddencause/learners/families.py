@@ -18,6 +18,7 @@ from hiddencause.learners.regression import (
     start_fit,
 )
 from hiddencause.numerics.compiled import inlined_kernel, inner_kernel
+from hiddencause.numerics.references import by_reference
 
 #: Code lengths this close are ties, so that rounding never decides between equivalent graphs.
 TIE = 1e-3
@@ -27,6 +28,7 @@ _TABLE_BYTES = 2**25
 _WANTED = 1 << 16
 
 
+@by_reference
 class Families(NamedTuple):
     #: How many families are known, in an array so that kernels can change it.
     known: np.ndarray
@@ -87,19 +89,14 @@ def family_of(data: Regressors, families: Families, node: int, weights: np.ndarr
     return _record(data, families, node, size, key)
 
 
-@inlined_kernel
+@inner_kernel
 def toggled(data: Regressors, families: Families, family: int, column: int) -> int:
     """`family` with `column` dropped if it is a parent, and added otherwise (room permitting)."""
     key = families.keys[family] ^ families.bits[0, column]
     found = int(families.numbers[key & (len(families.numbers) - 1)])
     if found < families.known[0] and families.keys[found] == key:
         return found
-    return _new_toggled(data, families, family, column, key)
-
-
-@inner_kernel
-def _new_toggled(data: Regressors, families: Families, family: int, column: int, key: int) -> int:
-    """An added parent comes last, so that the regression on the others is kept."""
+    # An added parent comes last, so that the regression on the others is kept.
     adding = not has_parent(families, family, column)
     if is_full(families) or (adding and families.sizes[family] == len(families.fit.weights)):
         return family

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hiddencause.numerics.compiled import inlined_kernel, inner_kernel
+from hiddencause.numerics.references import by_reference
 
 #: A column keeps less than this share of its variance only through rounding.
 COLLINEAR = 1e-15
@@ -14,6 +15,7 @@ _COLLINEAR_IF_HIDDEN = 1e-9
 NOISE_FLOOR = 0.005
 
 
+@by_reference
 class Regressors(NamedTuple):
     """What nodes can be regressed on: the nodes, then their curves, then hidden variables."""
 
@@ -39,6 +41,7 @@ class Regressors(NamedTuple):
     visible: int
 
 
+@by_reference
 class Fit(NamedTuple):
     """The latest regression. The next keeps the rows of those first parents that it shares."""
 
@@ -77,8 +80,9 @@ def new_fit(regressors: int, length: int, most_parents: int) -> Fit:
 def start_fit(data: Regressors, fit: Fit) -> None:
     """Call this before the first regression, and whenever `data` have changed."""
     fit.parents[0] = -1
-    for column in range(len(data.gram)):
-        fit.variances[0, column] = data.gram[column, column]
+    gram, variances = data.gram, fit.variances[0]
+    for column in range(len(gram)):
+        variances[column] = gram[column, column]
 
 
 @inner_kernel
@@ -148,7 +152,7 @@ def regress(data: Regressors, fit: Fit, node: int, parents: np.ndarray) -> tuple
     return length, predicted - uncertainty
 
 
-@inlined_kernel
+@inner_kernel
 def _orthonormalise(data: Regressors, fit: Fit, parents: np.ndarray) -> None:
     shared, width = 0, len(data.gram)
     while shared < len(parents) and fit.parents[shared] == parents[shared]:
@@ -224,18 +228,18 @@ def _leave_room_for_noise(
     add_multiple(fit.weights[: len(parents)], low, fit.direction)
 
 
-@inlined_kernel
+@inner_kernel
 def rate_changes(
     data: Regressors, fit: Fit, node: int, parents: np.ndarray, noise: float, savings: np.ndarray
 ) -> None:
     """After `regress`, the share of variance saved, net of price, by toggling each regressor."""
     variance = noise if data.expected else max(dot(fit.residual, fit.residual), noise)
-    prices, variances = data.prices[node], fit.variances[len(parents)]
+    prices, variances, rows = data.prices[node], fit.variances[len(parents)], data.rows
     covariances, along = fit.covariances[: len(data.gram)], fit.coordinates[: len(parents), node]
     _subtract_rows(covariances, 1.0, data.gram[node], along, fit.coordinates)
     for column in range(len(data.gram)):
         left = max(variances[column], 0.0) + COLLINEAR
-        worth = 2 * prices[column] / (data.rows + abs(prices[column]))
+        worth = 2 * prices[column] / (rows + abs(prices[column]))
         savings[column] = covariances[column] ** 2 / (left * variance) - worth
     for i in range(len(parents)):
         precision = COLLINEAR

@@ -189,7 +189,7 @@ def _matters(data: Regressors, families: Families, family: int, other: int, gain
     return matters
 
 
-@inlined_kernel
+@inner_kernel
 def _reselect(
     data: Regressors, families: Families, position: np.ndarray, family: int, other: int
 ) -> int:

@@ -25,6 +25,7 @@ from hiddencause.learners.regression import (
 )
 from hiddencause.learners.reinsertion import place_nodes
 from hiddencause.numerics.compiled import inner_kernel, kernel
+from hiddencause.numerics.references import by_reference
 
 #: The price of an edge that may not be there.
 FORBIDDEN = 1e9
@@ -48,6 +49,7 @@ class Parameters(NamedTuple):
     blocks: np.ndarray
 
 
+@by_reference
 class Model(NamedTuple):
     #: The posterior means and covariance of the regressors.
     data: Regressors
@@ -214,10 +216,11 @@ def posterior_deviations(model: Model) -> np.ndarray:
 
 @inner_kernel
 def residual_of(model: Model, node: int, residual: np.ndarray) -> None:
-    assign(residual, model.data.vectors[node])
-    for column in range(len(model.data.gram)):
-        if model.equations[node, column] != 0:
-            add_multiple(residual, -model.equations[node, column], model.data.vectors[column])
+    vectors = model.data.vectors
+    assign(residual, vectors[node])
+    for column, weight in enumerate(model.equations[node]):
+        if weight != 0:
+            add_multiple(residual, -weight, vectors[column])
 
 
 @inner_kernel
@@ -273,15 +276,15 @@ def _condition(model: Model, size: float, uncertainty: float, noise: float) -> N
     for i in range(len(gain)):
         gain[i] /= predicted
     add_multiple(shared[first:], -0.5 * size, gain)
+    gram = data.gram
     for i in range(len(gain)):
         if gain[i] != 0:
             add_multiple(data.vectors[first + i], -gain[i], model.residual)
             add_multiple(data.spread[i], -gain[i] * predicted, gain)
-            add_multiple(data.gram[first + i], -gain[i], shared)
-        add_multiple(data.gram[first + i, first:], -shared[first + i], gain)
-    for column in range(first):
-        for i in range(len(gain)):
-            data.gram[column, first + i] -= shared[column] * gain[i]
+            add_multiple(gram[first + i], -gain[i], shared)
+            for column in range(first):
+                gram[column, first + i] = gram[first + i, column]
+        add_multiple(gram[first + i, first:], -shared[first + i], gain)
 
 
 @inner_kernel
@@ -354,10 +357,11 @@ def set_row(model: Model, data: Regressors, families: Families, family: int) -> 
     """Give a withdrawn node the parents of `family`, fitted on `data`, and measure it again."""
     node, parents = families.nodes[family], parents_of(families, family)
     _, model.noise[node] = regress(data, families.fit, node, parents)
-    for column in range(len(model.data.gram)):
-        model.equations[node, column] = 0.0
+    row = model.equations[node]
+    for column in range(len(row)):
+        row[column] = 0.0
     for i in range(len(parents)):
-        model.equations[node, parents[i]] = families.fit.weights[i]
+        row[parents[i]] = families.fit.weights[i]
     measure(model, node, 1.0)
 
 
