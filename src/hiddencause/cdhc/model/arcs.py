@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hiddencause.cdhc.model.posterior import Model, observed_dag
-from hiddencause.learners.equivalence import cpdag
+from hiddencause.inference.equivalence import equivalence_class
 
 
 class Arc(NamedTuple):
@@ -21,12 +21,10 @@ class Arc(NamedTuple):
 
 def arcs_among(model: Model, nodes: np.ndarray) -> list[Arc]:
     m, observed = len(model.order), observed_dag(model)
-    size = m + len(model.links) + 2
+    size = m + len(model.links)
     dag = np.zeros((size, size), bool)
-    dag[:m, :m], dag[m:-2, :m] = observed, model.weights[:, model.data.visible :].T != 0
-    # Two made-up parents compel every edge out of a confounder, and nothing else.
-    dag[-2:, m:-2] = True
-    equivalent = cpdag(dag)
+    dag[:m, :m], dag[m:, :m] = observed, model.weights[:, model.data.visible :].T != 0
+    equivalent = equivalence_class(dag, np.arange(size) >= m)
     return [
         Arc(cause, effect, model.weights[effect, cause], equivalent[effect, cause])
         for cause, effect in np.argwhere(observed & np.outer(nodes, nodes)).tolist()

@@ -247,7 +247,8 @@ def _grow(graph: _Graph, block: _Block, free: np.ndarray, tried: np.ndarray) -> 
         for node in range(len(free)):
             if free[node] and not block.members[node] and block.ties[node] > ties:
                 choice, ties = node, block.ties[node]
-        if choice < 0:
+        # Nodes that hang on by one edge may yet close a first cycle; later they only cost.
+        if ties < 1 + (len(added) > 2):
             break
         _toggle(graph, block, choice)
         added.append(choice)

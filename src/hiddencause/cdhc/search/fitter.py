@@ -89,6 +89,7 @@ class Fitter:
         self.everywhere = np.ones(m, bool)
         self._margin = variant.margin + variant.name_children * _FEW_ROWS / design.moments.rows
         self._families, self.progress = new_families(self.observed, _SPARE), progress or Progress()
+        self._latest: tuple[tuple, Approximation] = (), Approximation(0.0, 0.0)
         self.constraints, self.fewest_children = constraints, FEWEST_CHILDREN
         #: Whether curves are ruled out, and how many causes there must be, if that is fixed.
         self.straight = False
@@ -120,7 +121,15 @@ class Fitter:
         if not self.variant.approximate:
             return Approximation(self.length(model), model.data.rows)
         parameters, structure = self._description(model)
-        length, rows = approximation_of(model, self.observed.rows, parameters, self.curve_rows)
+        # The same model is often scored twice running, and that takes an eigendecomposition.
+        arrays = model.equations, model.noise, model.error
+        key = parameters, self.curve_rows, *(array.tobytes() for array in arrays)
+        if key != self._latest[0]:
+            self._latest = (
+                key,
+                approximation_of(model, self.observed.rows, parameters, self.curve_rows),
+            )
+        length, rows = self._latest[1]
         return Approximation(length + structure, rows)
 
     def score(self, model: Model) -> float:

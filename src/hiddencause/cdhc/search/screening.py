@@ -22,8 +22,6 @@ MOST_UNDECIDED = 5
 class _Trial(NamedTuple):
     loss: float
     children: np.ndarray
-    #: The most nats that relearning could recover.
-    hope: float
 
 
 def with_cause(fitter: Fitter, model: Model, candidate: Candidate) -> Model:
@@ -100,8 +98,7 @@ class Screen:
             if trial.children.sum() == FEWEST_CHILDREN and trial.loss > -IMPROVEMENT:
                 # A cause of three is a triangle of edges in other words; no new order will help.
                 self.reject(model, candidate, with_cause(self.fitter, model, candidate), trial.loss)
-            elif trial.loss * (1 + len(distinct)) <= trial.hope:
-                # The further down the list, the more rarely does a losing set recover.
+            else:
                 distinct.setdefault((trial.children.tobytes(), candidate.replaces), candidate)
         return list(distinct.values())
 
@@ -119,12 +116,11 @@ class Screen:
         if children.sum() < FEWEST_CHILDREN:
             return None
         loss = round(self.fitter.length(trial) - current, 2)
-        hope = CLOSE + _HOPE * np.count_nonzero(model.weights[candidate.members])
-        hope = hope if self.fitter.variant.more_candidates else np.inf
+        hopeless = loss > CLOSE + _HOPE * np.count_nonzero(model.weights[candidate.members])
         known = ((model.weights[:, candidate.replaces].T != 0) == children).all(axis=1).any()
-        if loss > hope or (known and loss > -IMPROVEMENT):
+        if (hopeless and self.fitter.variant.more_candidates) or (known and loss > -IMPROVEMENT):
             return None
-        return _Trial(loss, children, hope)
+        return _Trial(loss, children)
 
 
 def _without(candidate: Candidate, nodes: np.ndarray) -> Candidate | None:

@@ -25,7 +25,7 @@ from hiddencause.learners.order_search import least_predictable_first
 #: slightest misfit earns an edge, and such edges trap the search.
 _FIRST_ROWS = 1000.0
 #: The base graph is searched again, up to this often, while that saves this many nats.
-_MOST_ATTEMPTS, _STILL_FALLING = 20, 10.0
+_MOST_ATTEMPTS, _STILL_FALLING = 10, 10.0
 #: The share of what its edges cost that a graph may gain or lose by a change of start.
 _REACH = 1 / 3
 
@@ -110,7 +110,7 @@ def searched(fitter: Fitter, model: Model) -> Model:
     """`model` after searching all orders again and again, as prices follow from the graph."""
     for attempt in range(0 if fitter.variant.learner else _MOST_ATTEMPTS):
         model, before = fitter.renewed(model), fitter.length(model)
-        fitter.reorder(model, fitter.everywhere, len(model.order) // 2, salt=-2 - attempt)
+        fitter.reorder(model, fitter.everywhere, len(model.order), salt=-2 - attempt)
         if fitter.length(model) > before - _STILL_FALLING:
             break
     return fitter.renewed(model)
