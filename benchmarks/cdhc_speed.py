@@ -11,31 +11,50 @@ import sys
 import time
 from collections import Counter
 
+import numpy as np
+
 from hiddencause.datasets.real_tables import real_table
 from hiddencause.datasets.reged import DIAGNOSIS, whole_reged
 from hiddencause.datasets.synthetic import simulate
 from hiddencause.methods import cdhc
 from hiddencause.rivals import factor_ges, flop
 
-CASES = [("sparse", 50, 30), ("hubs", 50, 30), ("dense", 50, 8), ("sparse", 200, 8)]
+#: A generator, its settings, and the number of tables.
+CASES = [
+    ("sparse", {}, 30),
+    ("hubs", {}, 30),
+    ("dense", {}, 8),
+    ("sparse", {"confounders": 5, "children": 5}, 20),
+    ("tangled", {}, 20),
+    ("sparse", {"variables": 20, "children": 6}, 40),
+    ("sparse", {"variables": 200}, 8),
+]
 
 
-def seconds(method, tables, clock=time.process_time, **settings):
-    start = clock()
+def seconds(method, tables):
+    start = time.process_time()
     for table in tables:
-        method.discover(table, 0, **settings)
-    return (clock() - start) / len(tables)
+        method.discover(table, 0)
+    return (time.process_time() - start) / len(tables)
+
+
+def compare(name, tables, peer):
+    """In turns, so that a change in the machine's load meets both."""
+    times = [(seconds(cdhc, [table]), seconds(peer, [table])) for table in tables]
+    ours, theirs = np.mean(times, axis=0)
+    print(f"{name}: {ours:.3f} s over {theirs:.3f} s = {ours / theirs:.2f}", flush=True)
+
+
+def warm_up(peer):
+    for method in (cdhc, peer):
+        seconds(method, [simulate(name, 0).table for name in ("sparse", "misfit", "five-point")])
 
 
 def against_flop():
-    for method in (cdhc, flop):
-        seconds(method, [simulate("sparse", 0).table])
-    for generator, variables, count in CASES:
-        tables = [simulate(generator, 9000 + i, variables=variables).table for i in range(count)]
-        ours, theirs = seconds(cdhc, tables), seconds(flop, tables)
-        print(f"{generator} {variables}: {ours:.3f} s over {theirs:.3f} s = {ours / theirs:.2f}")
-    one, two = (seconds(cdhc, tables, time.perf_counter, threads=threads) for threads in (1, 2))
-    print(f"Two threads on the last are {one / two:.2f} times as fast as one")
+    warm_up(flop)
+    for generator, settings, count in CASES:
+        tables = [simulate(generator, 12000 + i, **settings).table for i in range(count)]
+        compare(f"{generator} {settings or ''}", tables, flop)
 
 
 def against_factor_ges():
@@ -47,12 +66,11 @@ def against_factor_ges():
             "misfit", 0, variables=135, confounders=27, children=5, rows=4000, response="five-point"
         ).table,
         "big-five": real_table("big-five").table.dropna(),
+        "coping": real_table("coping").table.dropna(),
     }
-    for method in (cdhc, factor_ges):
-        seconds(method, [tables["big-five"]])
+    warm_up(factor_ges)
     for name, table in tables.items():
-        ours, theirs = seconds(cdhc, [table]), seconds(factor_ges, [table])
-        print(f"{name}: {ours:.2f} s over {theirs:.2f} s = {ours / theirs:.1f}")
+        compare(name, [table] * 3, factor_ges)
     wide = simulate("related", 0, variables=1000, confounders=10, children=100).table
     print(f"10 causes of 100: {seconds(cdhc, [wide]):.0f} s,", end=" ")
     print(f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")

@@ -38,7 +38,7 @@ datasets:
     count: 100
     fewer:
       fci: 5
-      dcd: 3
+      dcd: 2
       lrps-ges: 5
       cdhc-paper: 15
       cdhc-paper+code: 5
@@ -54,14 +54,14 @@ datasets:
       cdhc-paper+blocks: 5
       cdhc-paper+shapes: 5
   untidy: {count: 30, fewer: {cdhc-paper: 15, lrps-ges: 10, rcd: 2}}
-  untidy_unconfounded: {count: 40, fewer: {fci: 5, dcd: 2, cdhc-paper: 15, lrps-ges: 10}}
+  untidy_unconfounded: {count: 40, fewer: {fci: 5, dcd: 1, cdhc-paper: 15, lrps-ges: 10}}
   varied: {count: 100, fewer: {cdhc-paper: 50, lrps-ges: 30, rcd: 5}}
   tradeoff: {count: 40, fewer: {lrps-ges: 10}}
   gene_networks: {count: 35, fewer: {cdhc-paper: 14, lrps-ges: 7}}
   small: {count: 20}
-  small_unconfounded: {count: 20}
+  small_unconfounded: {count: 20, fewer: {dcd: 10}}
   example: {count: 100, fewer: {cdhc-advi: 10}}
   many_confounders: {count: 30, fewer: {fci: 5, dcd: 2, cdhc-paper: 10}}
   set_size: {count: 50, fewer: {fci: 10, dcd: 3, cdhc-paper: 25}}
   more_variables: {count: 5}
-  more_rows: {count: 5}
+  more_rows: {count: 5, fewer: {dcd: 2}}

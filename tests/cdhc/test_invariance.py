@@ -76,10 +76,9 @@ def check_invariance(kind, number):
 @pytest.mark.parametrize("generator", ["sparse", "tangled", "curved"])
 @settings(max_examples=3, deadline=None, derandomize=True, phases=[Phase.generate])
 @given(number=st.integers(0, 10**6))
-def test_threads_and_repeats_give_the_very_same_answer(generator, number):
+def test_a_repeat_gives_the_very_same_answer(generator, number):
     table = simulate(generator, number, variables=24, confounders=2, children=6).table
     alone = hiddencause.discover(table, seed=number).network
-    assert hiddencause.discover(table, seed=number, threads=2).network == alone
     assert hiddencause.discover(table, seed=number).network == alone
 
 

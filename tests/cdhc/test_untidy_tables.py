@@ -82,12 +82,14 @@ def test_wild_cells_are_no_hidden_cause():
         assert not discover(table + slips, 0).confounders
 
 
-def test_an_observed_hub_is_not_copied_as_a_cause():
+@pytest.mark.parametrize("children", [15, 40])
+def test_an_observed_hub_is_not_copied_as_a_cause(children):
     random = np.random.default_rng(0)
     hub = random.normal(size=(1000, 1))
-    table = pd.DataFrame(np.hstack([hub, hub + random.normal(size=(1000, 15))])).add_prefix("x")
+    effects = hub + random.normal(size=(1000, children))
+    table = pd.DataFrame(np.hstack([hub, effects])).add_prefix("x")
     network = discover(table, 0)
-    assert not network.confounders and len(network.edges) == 15
+    assert not network.confounders and len(network.edges) == children
 
 
 def test_a_cause_that_one_column_measures_almost_exactly_is_flagged():

@@ -12,7 +12,9 @@ import yaml
 
 from hiddencause.cli import main
 from hiddencause.network import Network
+from hiddencause.suite.config.settings import load_settings
 from hiddencause.suite.planning.batch_files import read_batch
+from hiddencause.suite.planning.plan import Plan
 from hiddencause.suite.scores.files import read_scores
 
 ROOT = Path(__file__).parents[2]
@@ -130,3 +132,18 @@ def test_a_run_in_the_released_folder_gives_the_released_scores(upgraded):
     upgraded.run()
     old = read_scores(RELEASED / "results/quick/scores.csv")
     pd.testing.assert_frame_equal(upgraded.scores()[old.columns], old)
+
+
+def test_a_config_that_sets_cdhcs_threads_still_runs():
+    config = {
+        "method_settings": {"cdhc": {"params": {"threads": 2, "margin": 3}}},
+        "extra_methods": {
+            "twin": {"builtin": "cdhc", "params": {"threads": [1, 2]}},
+            "own": {"command": ["true", "{output}"], "params": {"threads": 2}},
+        },
+    }
+    config["method_settings"]["cdhc"]["params_on"] = {"dense": {"threads": 4}}
+    study = Plan(load_settings(config)).studies["summary"]
+    params = {entry.spec.name: entry.spec.params_for("dense") for entry in study.entries}
+    assert params["cdhc"] == params["twin[threads=1]"] == params["twin[threads=2]"] == {"margin": 3}
+    assert params["own"] == {"threads": 2}

@@ -66,7 +66,7 @@ def _unbox(kind: _Reference, value: Any, call: Any) -> NativeValue:
 class _Fields(AttributeTemplate):
     key = _Reference
 
-    def generic_resolve(self, kind: _Reference, name: str) -> types.Type | None:
+    def generic_resolve(self, kind: _Reference, name: str) -> Any:  # type: ignore[override]
         return dict(zip(kind.target.fields, kind.target, strict=True)).get(name)
 
 

@@ -64,7 +64,7 @@ def graph_length(
 def best_blocks(
     weights: np.ndarray, owner: np.ndarray, first: int, blocks: np.ndarray
 ) -> np.ndarray:
-    """The best found from `blocks`, from none, and from the children of each cause from `first` on."""
+    """The best found from `blocks`, from none, and from the children of each cause."""
     m, loadings = len(weights), np.abs(weights[:, first:])
     graph, caused = (weights != 0, owner, log_factorials(m)), loadings.any(axis=1)
     starts = [blocks, np.full(m, -1), np.where(caused, loadings.round(6).argmax(axis=1), -1)]
@@ -85,6 +85,9 @@ def find_blocks(
         free = blocks < 0
         if attempt < 0:
             _fill(graph, block, free & (start == -attempt - 1))
+        elif free[attempt] and 2 * block.children[attempt] >= m:
+            # A star is the one tree that pays for a name, if it holds most of the nodes.
+            _fill(graph, block, free & (edges[:, attempt] | (np.arange(m) == attempt)))
         elif free[attempt] and not tried[attempt]:
             _fill(graph, block, np.arange(m) == attempt)
             if not _grow(graph, block, free, tried):
@@ -100,7 +103,7 @@ def find_blocks(
 
 @kernel
 def _on_no_short_cycle(graph: _Graph) -> np.ndarray:
-    """A mask of the nodes on no cycle of three or four edges; too few to pay for a block's name."""
+    """A mask of the nodes on no cycle of three or four edges, which start no block."""
     m = len(graph.edges)
     ties, degrees = np.zeros((m, m), np.bool_), np.zeros(m, np.int64)
     neighbours = np.empty((m, m), np.int32)

@@ -98,7 +98,7 @@ class MethodResolver:
             repeatable=method.repeatable,
             warm_up=True,
         )
-        return replace(entry, spec=spec)
+        return replace(entry, spec=_migrated(spec))
 
     def _entry(
         self, name: str, kind: str, target: Any, own: MethodSettings, **more: Any
@@ -169,8 +169,16 @@ def _at_point(base: PlannedMethod, point: dict[str, Any], named: Sequence[str]) 
     spec, spelt = base.spec, ",".join(f"{key}={shown(point[key])}" for key in named)
     params_on = _without(spec.params_on, named)
     name = f"{spec.name}[{spelt}]" if spelt else spec.name
-    changed = replace(spec, name=name, params=spec.params | point, params_on=params_on)
+    changed = _migrated(replace(spec, name=name, params=spec.params | point, params_on=params_on))
     return replace(base, spec=changed)
+
+
+def _migrated(spec: MethodSpec) -> MethodSpec:
+    """A stored config may give `cdhc` a number of `threads`, which never changed its answer."""
+    if (spec.kind, spec.target) != ("builtin", METHODS["cdhc"].module):
+        return spec
+    params = {key: value for key, value in spec.params.items() if key != "threads"}
+    return replace(spec, params=params, params_on=_without(spec.params_on, ["threads"]))
 
 
 def _without(params_on: dict[str, dict], keys: Container[str]) -> dict[str, dict]:
