@@ -22,6 +22,8 @@ from hiddencause.tables.roles import Roles
 _NOT_TAKEN = "categorical, which only the method cdhc takes"
 #: Whole numbers with at most so many values may be codes.
 _MOST_CODES = 12
+#: Each level is a regressor, and time grows with the cube of their number.
+_MOST_LEVELS = 6_000
 
 
 @dataclass
@@ -88,6 +90,9 @@ def read_levels(
                 column.codes, column.levels, column.ordered or name in roles.ordinal
             )
 
+    if with_categories:
+        _refuse_too_many_levels([each for each in found.values() if not each.is_amount])
+
     # Of a region and its districts, the districts say all; a user's own choice comes first.
     def rank(name: str) -> tuple[bool, int, str]:
         return name not in (*roles.categorical, *roles.ordinal), -len(found[name].levels), name
@@ -112,6 +117,14 @@ def read_levels(
         {n: column for n, column in amounts.items() if n not in roles.ordinal}
     )
     return levels
+
+
+def _refuse_too_many_levels(categories: list[Coded]) -> None:
+    if (count := sum(len(each.levels) for each in categories)) > _MOST_LEVELS:
+        raise InputError(
+            f"The {len(categories):,} categorical columns have {count:,} levels in all; the limit "
+            f"is {_MOST_LEVELS:,}. Keep fewer, or give ordered levels as numbers."
+        )
 
 
 def _is_finer(first: Coded, second: Coded) -> bool:
