@@ -7,7 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hiddencause import InputError, discover
+from hiddencause.tables import summaries
 from hiddencause.tables.categories import determines
+from hiddencause.tables.reading import read_table
 from hiddencause.tables.spelling import is_number, to_number
 
 
@@ -31,3 +33,31 @@ def test_too_many_variables_are_refused_before_their_relations_are_sought():
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(12, 2001))).add_prefix("x")
     with pytest.raises(InputError, match="at most 2,000 variables"):
         discover(table.assign(x1=table["x0"]))
+
+
+def test_too_many_levels_in_all_are_refused():
+    random = np.random.default_rng(0)
+    levels = np.tile(list("abcdefghijklmnopqrst"), 6)
+    columns = {f"kind{number}": random.permutation(levels) for number in range(301)}
+    with pytest.raises(InputError, match="301 categorical columns have 6,020 levels"):
+        discover(pd.DataFrame(columns | {"size": random.normal(size=120)}))
+
+
+def centred_table():
+    values = np.random.default_rng(0).normal(size=(3000, 6))
+    return pd.DataFrame(values - values.mean(axis=0)).add_prefix("x").round(5)
+
+
+def test_rows_are_not_taken_for_totals_because_the_columns_sum_to_zero(monkeypatch):
+    passes, statistics = [], summaries.column_statistics
+    monkeypatch.setattr(summaries, "column_statistics", lambda v: passes.append(1) or statistics(v))
+    assert len(read_table(centred_table())) == 3000
+    assert len(passes) == 2
+
+
+@pytest.mark.parametrize("above", [True, False])
+@pytest.mark.parametrize("summary", [pd.Series.sum, lambda cells: cells.std() / cells.mean()])
+def test_an_unlabelled_summary_of_a_long_table_is_left_out(above, summary):
+    table = centred_table() + np.arange(1, 7) / 1000
+    ends = [table.apply(summary).to_frame().T, table]
+    assert len(read_table(pd.concat(ends if above else ends[::-1], ignore_index=True))) == 3000

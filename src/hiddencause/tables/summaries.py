@@ -20,7 +20,7 @@ from hiddencause.tables.names import as_name
 from hiddencause.tables.phrases import counted, listed
 from hiddencause.tables.precision import half_units
 from hiddencause.tables.spelling import is_number, to_number
-from hiddencause.tables.statistics import column_statistics
+from hiddencause.tables.statistics import COUNT, DEVIATION, UNSTEADY, column_statistics
 
 logger = logging.getLogger(__name__)
 
@@ -198,10 +198,26 @@ class _Rows:
         core = self.values[_DEEPEST:-_DEEPEST]
         statistics = column_statistics(core)
         doubt = 20 * np.abs(statistics - column_statistics(core[_DEEPEST:-_DEEPEST]))
+        # In a centred column that would make any cell near the total, and near a ratio to the
+        # mean. So these are worked out for all depths.
+        above, below = (
+            np.nancumsum([np.zeros(core.shape[1]), *end], axis=0)
+            for end in (self.values[:_DEEPEST][::-1], self.values[-_DEEPEST:])
+        )
+        totals = (statistics[0] + above[:, None] + below).reshape(-1, core.shape[1])
+        with np.errstate(all="ignore"):
+            ratios = statistics[DEVIATION] * statistics[COUNT] / np.vstack([totals, totals / 100])
+            share = doubt[DEVIATION] / statistics[DEVIATION] + 2 * _DEEPEST / statistics[COUNT]
+            statistics = np.vstack([np.delete(statistics, UNSTEADY, axis=0), ratios])
+            doubt = np.vstack([np.delete(doubt, UNSTEADY, axis=0), share * np.abs(ratios)])
         suspects = []
         for rows in (np.arange(_DEEPEST), -1 - np.arange(_DEEPEST)):
             cells = self.values[rows]
-            near = np.abs(cells[:, None] - statistics) <= doubt + self._slack(cells)[:, None]
+            slack = self._slack(cells)[:, None]
+            near = np.abs(cells[:, None] - statistics) <= doubt + slack
+            adds_up = np.abs(cells[:, None] - totals) <= slack + self._summed_rounding(self.values)
+            # The mean now comes first, and may share a row with totals.
+            near = np.hstack([near, adds_up | near[:, :1]])
             rare = np.array([(core[:_LONG] == row).mean(axis=0) < 0.02 for row in cells])
             close = 4 * near.sum(axis=2) >= 3 * (~np.isnan(cells)).sum(axis=1)[:, None]
             suspects.append(self.odd[rows] | (close.any(axis=1) & rare.any(axis=1)))
@@ -214,7 +230,7 @@ class _Rows:
         statistics, cells = column_statistics(data), self.values[rows]
         slack = self._slack(cells)
         allowed = np.repeat(slack[:, None], len(statistics), axis=1)
-        allowed[:, 0] += self._rounding * np.sqrt(3 * len(data))
+        allowed[:, 0] += self._summed_rounding(data)
         agrees = np.abs(cells[:, None] - statistics) <= allowed
         # One row may total the amounts and average the rates.
         agrees[:, 0] |= agrees[:, 1] & agrees[:, 0].any(axis=1)[:, None]
@@ -228,6 +244,9 @@ class _Rows:
 
     def _slack(self, cells: np.ndarray) -> np.ndarray:
         return half_units(cells) + self._rounding + 1e-9 * np.abs(cells)
+
+    def _summed_rounding(self, data: np.ndarray) -> np.ndarray:
+        return self._rounding * np.sqrt(3 * len(data))
 
     @cached_property
     def _rounding(self) -> np.ndarray:
