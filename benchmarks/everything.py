@@ -83,8 +83,13 @@ METHOD_PEERS = {
     "causal-learn's GES": lambda table: ges(table.to_numpy()),
     "causal-learn's FCI": lambda table: fci(table.to_numpy(), show_progress=False),
 }
-PEER_OF = dict.fromkeys(("ges", "ggsl", "notears", "factor-ges", "flop"), "causal-learn's GES")
-PEER_OF |= dict.fromkeys(("fci", "gfci", "boss-fci", "3off2", "dcd", "rlcd"), "causal-learn's FCI")
+
+
+def peer_of(method: str) -> str:
+    if method.startswith("cdhc"):
+        return "FLOP"
+    allows_confounding = "fci" in method or method in ("3off2", "dcd", "rcd", "rlcd")
+    return "causal-learn's FCI" if allows_confounding else "causal-learn's GES"
 
 
 def table_size(scale: int) -> dict[str, int]:
@@ -99,7 +104,7 @@ def peer_seconds(peer: str, scale: int) -> float:
 
 
 def method(name: str, scale: int) -> Timings:
-    sizes, peer = table_size(scale), PEER_OF.get(name, "FLOP")
+    sizes, peer = table_size(scale), peer_of(name)
     table = simulate("sparse", 0, **sizes).table
     table.to_csv("table.csv", index=False)
     if scale == 1:
@@ -127,7 +132,7 @@ def experiments_file(rows: int) -> str:
 
 def noisy_or(name: str, scale: int) -> Timings:
     file = experiments_file(1000 * scale)
-    experiments = read_experiments(file, None)
+    experiments = read_experiments(file)
     fit = partial(hiddencause.noisy_or.fit, experiments, name)
     peer = partial(answer_with, "bn", experiments)
     fit(), peer()
@@ -218,6 +223,7 @@ def figure(study: str, scale: int) -> Timings:
         work = seconds(partial(score_study, Path(table), study, wiring.parts(wildcards)))
         yield job(config, "score_study", table, work)._replace(route="workflow, scoring")
     keywords = wiring.figure(wildcards) | {"scores": table}
+    del keywords["look"]
     import_module(keywords["module"])
     figures = []
     work = seconds(lambda: figures.append(render(**keywords)))

@@ -8,6 +8,7 @@ docs/timings.md says what the peers are. It needs `fork`, so not Windows.
 import argparse
 import contextlib
 import dataclasses
+import io
 import json
 import logging
 import multiprocessing
@@ -271,7 +272,7 @@ def main() -> None:
     print("CPU time, that over the peer's, and the rise in peak memory:", ", ".join(args.shapes))
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder), threadpool_limits(1):
         for name in args.names:
-            with contextlib.redirect_stdout(None):
+            with contextlib.redirect_stdout(io.StringIO()):
                 line = measure(name, args.shapes)
             print(line, flush=True)
 

@@ -51,7 +51,7 @@ def stage(wiring: Wiring, study: str, count: int) -> None:
     for part in plan.parts(study):
         if data := part.collection.file:
             Path(data).parent.mkdir(exist_ok=True)
-            prepare_published(Path(data), part.collection.name)
+            prepare_published(Path(data), Path(f"{data}.problem"), part.collection.name)
         _write_batches(part)
     if not plan.parts(study):
         name, settings = study.removeprefix("noisy_or_"), plan.settings
