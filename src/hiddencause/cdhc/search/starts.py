@@ -58,8 +58,9 @@ def shortest_model(fitter: Fitter) -> Outcome:
         graph = with_best_error(fitter, at_effective_rows(fitter, exact))
         graph = searched(fitter, graph) if fitter.is_noisy(graph) else graph
         base_score = fitter.score(graph)
-        # Causes added to a graph one at a time catch up with factors only where edges matter.
-        if factor_score > base_score - DECISIVE * (edge_density(factors[0]) if factors else 0):
+        # Causes added to a graph one at a time catch up from far only where edges matter.
+        reach = np.interp(edge_density(factors[0]), [0, 1], [CLOSE, DECISIVE]) if factors else 0
+        if factor_score > base_score - reach:
             model = _from_graph(fitter, plain, graph, alternatives)
             verdicts.append(_concluded(fitter, model, alternatives))
             best = verdicts[0]
