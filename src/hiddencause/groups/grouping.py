@@ -28,7 +28,7 @@ class Grouping:
 
 def find_grouping(table: pd.DataFrame, exogenous: Collection[str] = ()) -> Grouping | None:
     """Groups beyond those that coarse, categorical and `exogenous` columns already record."""
-    is_category = np.array([dtype == "category" for dtype in table.dtypes])
+    is_category = np.array([isinstance(kind, pd.CategoricalDtype) for kind in table.dtypes])
     codes = np.empty((len(table), is_category.sum()), int)
     for at, name in enumerate(table.columns[is_category]):
         codes[:, at] = table[name].cat.codes

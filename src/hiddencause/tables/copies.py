@@ -3,14 +3,21 @@
 import numpy as np
 import pandas as pd
 
+#: Rows of columns with no more values than this agree by chance.
+_COARSE = 10
+
 
 def original_rows(values: np.ndarray) -> np.ndarray:
     """The first row of each kind; every row, if coarse columns make rows agree by chance."""
-    keys, everyone = np.zeros(len(values), np.uint64), np.arange(len(values))
+    everyone, finest = np.arange(len(values)), 0
+    for column in values.T:
+        finest = max(finest, len(pd.unique(column)))
+        if finest == len(values):
+            return everyone
+    if finest <= _COARSE:
+        return everyone
+    keys = np.zeros(len(values), np.uint64)
     for column in values.T:
         keys = pd.util.hash_array(keys) ^ pd.util.hash_array(np.ascontiguousarray(column))
-        firsts = everyone[~pd.Index(keys).duplicated()]
-        if len(firsts) == len(values):
-            return everyone
-    finest = max(len(pd.unique(column)) for column in values.T)
-    return firsts if finest > max(10, 0.9 * len(firsts)) else everyone
+    firsts = everyone[~pd.Index(keys).duplicated()]
+    return firsts if finest > 0.9 * len(firsts) else everyone

@@ -180,6 +180,11 @@ def confounders_of(model: Model) -> dict[int, np.ndarray]:
     }
 
 
+def owned_by(model: Model, nodes: np.ndarray) -> np.ndarray:
+    """From a mask of nodes to a mask of their regressors: themselves and their curves."""
+    return nodes[model.data.owner] & (model.data.owner >= 0)
+
+
 def observed_dag(model: Model) -> np.ndarray:
     """The edges [cause, effect] among the nodes, straight or curved."""
     m = len(model.order)

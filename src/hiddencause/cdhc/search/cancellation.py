@@ -14,7 +14,8 @@ from hiddencause.cdhc.search.fitter import IMPROVEMENT, Fitter
 
 def without_cancellation(fitter: Fitter, model: Model) -> Model:
     m, first = len(model.order), model.data.visible
-    for effect, cause in np.argwhere(model.weights[:, :m]).tolist():
+    confounded = model.weights[:, first:].any(axis=1, keepdims=True)
+    for effect, cause in np.argwhere(model.weights[:, :m] * confounded).tolist():
         parents = model.weights[[cause, effect]] != 0
         if parents[:, :first].sum() > 1 or not parents[1, cause] or not parents[1, first:].any():
             continue

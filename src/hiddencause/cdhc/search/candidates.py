@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hiddencause.cdhc.model.posterior import Model, observed_dag, residuals_of
+from hiddencause.cdhc.model.posterior import Model, observed_dag, owned_by, residuals_of
 from hiddencause.cdhc.search.groups import Grown
 from hiddencause.learners.factors import FEWEST_CHILDREN
 
@@ -61,7 +61,7 @@ def stars(model: Model) -> list[Candidate]:
     for hub in np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes >= FEWEST_CHILDREN)]:
         members = dag[hub] | (np.arange(len(dag)) == hub)
         rows = model.weights[members]
-        rows[:, np.isin(model.data.owner, np.flatnonzero(members))] = 0
+        rows[:, owned_by(model, members)] = 0
         candidates.append(Candidate(members, rows=rows))
     return candidates
 
@@ -104,8 +104,9 @@ def without_a_parent(model: Model, candidates: list[Candidate]) -> list[Candidat
     ]
     new = [candidate for candidate in small if not candidate.replaces][:_SECOND_LOOKS]
     dag, variations = observed_dag(model), []
+    parents = dag.sum(axis=0)
     for candidate in new + [candidate for candidate in small if candidate.replaces]:
-        lone = candidate.members & (dag.sum(axis=0) <= 1 + len(candidate.replaces))
+        lone = candidate.members & (parents <= 1 + len(candidate.replaces))
         for member, outsider in np.argwhere(dag & np.outer(candidate.members, lone)).tolist():
             rest = candidate.members & (np.arange(len(dag)) != outsider)
             variations.append(candidate._replace(members=rest, turned=(member, outsider)))

@@ -7,6 +7,7 @@ from hiddencause.cdhc.model.posterior import (
     adopt_graph,
     expected_regressors,
     measure,
+    owned_by,
     refresh,
     residual_of,
     set_row,
@@ -117,7 +118,7 @@ def split_cause(
 ) -> None:
     """Hand `members` from `hidden` to a closely related cause; drop edges among the children."""
     children = model.weights[:, hidden] != 0
-    siblings = np.ix_(children, np.isin(model.data.owner, np.flatnonzero(children)))
+    siblings = np.ix_(children, owned_by(model, children))
     chosen = model.weights.copy()
     chosen[siblings] = 0
     adopt_graph(model, expected_regressors(model), families, chosen)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hiddencause.cdhc.model.posterior import Model, confounders_of, observed_dag
+from hiddencause.cdhc.model.posterior import Model, confounders_of, observed_dag, owned_by
 from hiddencause.cdhc.search.candidates import Candidate, clear_loadings
 from hiddencause.learners.factors import FEWEST_CHILDREN
 
@@ -39,7 +39,7 @@ def splits(model: Model) -> list[Candidate]:
         nodes = np.flatnonzero(children)
         if len(nodes) >= 2 * FEWEST_CHILDREN:
             # Edges among the children have taken up part of what they share.
-            weights = model.weights[nodes] * ~np.isin(model.data.owner, nodes)
+            weights = model.weights[nodes] * ~owned_by(model, children)
             noises = vectors[nodes] - weights @ vectors
             cause = vectors[hidden] / np.linalg.norm(vectors[hidden])
             along = noises @ cause

@@ -8,6 +8,7 @@ from hiddencause.cdhc.model.posterior import (
     copy_of,
     expected_regressors,
     observed_dag,
+    owned_by,
     refresh,
 )
 from hiddencause.cdhc.model.refit import FROZEN, STEPWISE, neighbourhood
@@ -61,8 +62,8 @@ def rival_as_block(fitter: Fitter, model: Model, rival: Model, children: np.ndar
     Edges get cheaper as they get more, so at the present prices the search would stop short.
     """
     dag, rival = observed_dag(model), copy_of(rival)
-    near = np.flatnonzero(children | ((dag | dag.T)[children].sum(axis=0) >= 2))
-    inside = np.ix_(near, np.flatnonzero(np.isin(model.data.owner, near)))
+    near = children | ((dag | dag.T)[children].sum(axis=0) >= 2)
+    inside = np.ix_(near, owned_by(model, near))
     prices = rival.data.prices.copy()
     # Such an edge pays for its weight and its direction.
     prices[inside] = np.minimum(prices[inside], np.log(model.data.rows) / 2 + np.log(2))

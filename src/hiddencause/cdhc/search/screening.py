@@ -45,7 +45,7 @@ def with_cause(fitter: Fitter, model: Model, candidate: Candidate) -> Model:
         fitter.polish(model, members | (model.weights[:, newest] != 0), SWAPPING, 2)
     fitter.polish(model, members, FORCING_NEWEST, 2, 0.5)
     children = model.weights[:, newest] != 0
-    if children.sum() > 1:
+    if np.count_nonzero(children) > 1:
         fitter.polish(model, neighbourhood(model, children | members), FORCING_NEWEST, 2, 0.5)
     return model
 
@@ -113,11 +113,11 @@ class Screen:
     def _try(self, model: Model, candidate: Candidate, current: float) -> _Trial | None:
         trial = with_cause(self.fitter, model, candidate)
         children = trial.weights[:, -1] != 0
-        if children.sum() < FEWEST_CHILDREN:
+        if np.count_nonzero(children) < FEWEST_CHILDREN:
             return None
         loss = round(self.fitter.length(trial) - current, 2)
         hopeless = loss > CLOSE + _HOPE * np.count_nonzero(model.weights[candidate.members])
-        known = ((model.weights[:, candidate.replaces].T != 0) == children).all(axis=1).any()
+        known = any(np.array_equal(model.weights[:, h] != 0, children) for h in candidate.replaces)
         if (hopeless and self.fitter.variant.more_candidates) or (known and loss > -IMPROVEMENT):
             return None
         return _Trial(loss, children)
