@@ -43,16 +43,17 @@ def test_too_many_levels_in_all_are_refused():
         discover(pd.DataFrame(columns | {"size": random.normal(size=120)}))
 
 
-def centred_table():
-    values = np.random.default_rng(0).normal(size=(3000, 6))
+def centred_table(rows=3000):
+    values = np.random.default_rng(0).normal(size=(rows, 6))
     return pd.DataFrame(values - values.mean(axis=0)).add_prefix("x").round(5)
 
 
-def test_rows_are_not_taken_for_totals_because_the_columns_sum_to_zero(monkeypatch):
+@pytest.mark.parametrize(("rows", "most"), [(1000, 9), (3000, 2)])
+def test_ordinary_rows_of_a_centred_table_take_few_passes_to_clear(monkeypatch, rows, most):
     passes, statistics = [], summaries.column_statistics
     monkeypatch.setattr(summaries, "column_statistics", lambda v: passes.append(1) or statistics(v))
-    assert len(read_table(centred_table())) == 3000
-    assert len(passes) == 2
+    assert len(read_table(centred_table(rows))) == rows
+    assert len(passes) <= most
 
 
 @pytest.mark.parametrize("above", [True, False])

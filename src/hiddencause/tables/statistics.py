@@ -5,6 +5,8 @@ import numpy as np
 _PERCENTILES = np.array([0, 1, 2.5, 5, 10, 25, 50, 75, 90, 95, 97.5, 99, 100]) / 100
 #: Rows of `column_statistics`. The last are the total and the coefficients of variation.
 COUNT, DEVIATION, UNSTEADY = 2, 7, [0, 10, 11]
+#: Those that further rows can only raise: counts and sums of squares.
+GROWING = [2, 3, -2, -1]
 
 
 def column_statistics(values: np.ndarray) -> np.ndarray:

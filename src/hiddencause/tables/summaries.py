@@ -20,7 +20,7 @@ from hiddencause.tables.names import as_name
 from hiddencause.tables.phrases import counted, listed
 from hiddencause.tables.precision import half_units
 from hiddencause.tables.spelling import is_number, to_number
-from hiddencause.tables.statistics import COUNT, DEVIATION, UNSTEADY, column_statistics
+from hiddencause.tables.statistics import COUNT, DEVIATION, GROWING, UNSTEADY, column_statistics
 
 logger = logging.getLogger(__name__)
 
@@ -195,33 +195,32 @@ class _Rows:
 
     def _suspects(self) -> list[np.ndarray]:
         """At each end, the rows near a statistic; a second estimate shows how near is near."""
-        core = self.values[_DEEPEST:-_DEEPEST]
-        statistics = column_statistics(core)
-        doubt = 20 * np.abs(statistics - column_statistics(core[_DEEPEST:-_DEEPEST]))
-        # In a centred column that would make any cell near the total, and near a ratio to the
-        # mean. So these are worked out for all depths.
+        core, outer = self.values[_DEEPEST:-_DEEPEST], np.r_[:_DEEPEST, -1 : -1 - _DEEPEST : -1]
+        cells, statistics = self.values[outer], column_statistics(core)
+        slack = self._slack(cells)
+        # Rough bounds on a centred column's total, or on a ratio to it, would hold any cell. So
+        # these are worked out for all depths.
         above, below = (
-            np.nancumsum([np.zeros(core.shape[1]), *end], axis=0)
-            for end in (self.values[:_DEEPEST][::-1], self.values[-_DEEPEST:])
+            np.nancumsum([np.zeros(core.shape[1]), *end[::-1]], axis=0)
+            for end in np.split(cells, 2)
         )
         totals = (statistics[0] + above[:, None] + below).reshape(-1, core.shape[1])
         with np.errstate(all="ignore"):
-            ratios = statistics[DEVIATION] * statistics[COUNT] / np.vstack([totals, totals / 100])
+            doubt = 20 * np.abs(statistics - column_statistics(core[_DEEPEST:-_DEEPEST]))
+            low, high = statistics - doubt, statistics + doubt
+            low[GROWING] = statistics[GROWING]
+            close = _within(cells, slack, *(np.delete(e, UNSTEADY, axis=0) for e in (low, high)))
+            is_mean = np.abs(cells - statistics[1]) <= doubt[1] + slack
+            reach = self._summed_rounding(self.values)
+            close |= _within(cells, slack, totals - reach, totals + reach, is_mean)
             share = doubt[DEVIATION] / statistics[DEVIATION] + 2 * _DEEPEST / statistics[COUNT]
-            statistics = np.vstack([np.delete(statistics, UNSTEADY, axis=0), ratios])
-            doubt = np.vstack([np.delete(doubt, UNSTEADY, axis=0), share * np.abs(ratios)])
-        suspects = []
-        for rows in (np.arange(_DEEPEST), -1 - np.arange(_DEEPEST)):
-            cells = self.values[rows]
-            slack = self._slack(cells)[:, None]
-            near = np.abs(cells[:, None] - statistics) <= doubt + slack
-            adds_up = np.abs(cells[:, None] - totals) <= slack + self._summed_rounding(self.values)
-            # The mean now comes first, and may share a row with totals.
-            near = np.hstack([near, adds_up | near[:, :1]])
-            rare = np.array([(core[:_LONG] == row).mean(axis=0) < 0.02 for row in cells])
-            close = 4 * near.sum(axis=2) >= 3 * (~np.isnan(cells)).sum(axis=1)[:, None]
-            suspects.append(self.odd[rows] | (close.any(axis=1) & rare.any(axis=1)))
-        return suspects
+            for unit in (1, 100):
+                ratios = unit * statistics[DEVIATION] * statistics[COUNT] / totals
+                reach = share * np.abs(ratios)
+                close |= _within(cells, slack, ratios - reach, ratios + reach)
+        for at in np.flatnonzero(close):
+            close[at] = ((core[:_LONG] == cells[at]).mean(axis=0) < 0.02).any()
+        return np.split(self.odd[outer] | close, 2)
 
     def _calculated(
         self, rows: np.ndarray, data: np.ndarray, odd: np.ndarray, share: float = 0.5
@@ -254,6 +253,26 @@ class _Rows:
         middle = self.values[len(self.values) // 3 :][: min(len(self.values) // 3 + 1, 30)]
         halves = np.fmin.reduce(half_units(middle))
         return np.where(halves < 0.5, halves, 0)
+
+
+def _within(
+    cells: np.ndarray,
+    slack: np.ndarray,
+    low: np.ndarray,
+    high: np.ndarray,
+    excused: np.ndarray | bool = False,
+) -> np.ndarray:
+    """The rows with three quarters of their cells `excused`, or within one row of the bounds."""
+    needed, excused = 0.75 * (~np.isnan(cells)).sum(axis=1), np.broadcast_to(excused, cells.shape)
+
+    def count(rows: slice | np.integer, low: np.ndarray, high: np.ndarray) -> np.ndarray:
+        inside = (low <= cells[rows] + slack[rows]) & (cells[rows] - slack[rows] <= high)
+        return (inside | excused[rows]).sum(axis=1)
+
+    found = count(slice(None), np.fmin.reduce(low), np.fmax.reduce(high)) >= needed
+    for row in np.flatnonzero(found):
+        found[row] = count(row, low, high).max() >= needed[row]
+    return found
 
 
 def _beyond_chance(
