@@ -299,3 +299,11 @@ def test_a_slow_rival_does_not_shrink_the_test_of_significance():
 def test_a_name_stays_text_in_latex():
     latex = tables.to_latex(pd.DataFrame({"Method": [r"[a]_\input{x}&"], "F1": ["−1 ± 2"]}))
     assert r"{[}a]\_\textbackslash{}input\{x\}\& & $-$1 $\pm$ 2 \\" in latex
+
+
+def test_a_wide_table_continues_below_and_loses_no_cell():
+    cells = {f"m{number}": [f"0.{number} ± 0.01"] for number in range(10, 22)}
+    latex = tables.to_latex(pd.DataFrame({"Data": ["sparse"], "Method": ["a--b"], **cells}))
+    parts = latex.split(r"\begin{tabular}")[1:]
+    assert len(parts) == 2 and all("sparse" in part and "a-{}-b &" in part for part in parts)
+    assert all(latex.count(f"0.{number} ") == 1 for number in range(10, 22))
