@@ -18,6 +18,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from functools import cache, partial
+from operator import attrgetter
 from typing import NamedTuple
 
 import networkx
@@ -76,7 +77,9 @@ def cost(call: Call) -> Cost:
         sys.exit("The call failed.")
     measured = costs.get()
     # A copy pays for each page that it first touches, which would swamp a quick call.
-    return measured._replace(seconds=timed(call)[1]) if measured.seconds < 0.5 else measured
+    if measured.seconds < 0.5:
+        return measured._replace(seconds=min(timed(call)[1] for _ in range(2)))
+    return measured
 
 
 def timed(call: Call) -> tuple[object, float]:
@@ -206,8 +209,7 @@ OUTPUTS: dict[str, Callable[[Result], object]] = {
 
 def refit(shape: Shape) -> tuple[Call, float]:
     result, search = answer(shape)
-    fresh = dataclasses.replace(result)
-    return lambda: (fresh.edges, fresh.loadings, fresh.fit), search
+    return lambda: attrgetter("edges", "loadings", "fit")(dataclasses.replace(result)), search
 
 
 def of_result(output: Callable[[Result], object], shape: Shape) -> tuple[Call, float]:
@@ -241,6 +243,7 @@ def planning(shape: Shape) -> tuple[Call, float]:
 
 
 FEATURES: dict[str, Feature] = {suffix: partial(reader, suffix) for suffix in FILES}
+FEATURES |= {"search": partial(of_table, lambda plain: partial(discover, plain))}
 FEATURES |= {
     prepare.__name__.replace("_", "-"): partial(of_table, prepare)
     for prepare in (matrix, gaps, categories, subjects, time_order, groups, knowledge, causes)
