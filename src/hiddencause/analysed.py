@@ -10,7 +10,7 @@ import pandas as pd
 from hiddencause.cdhc.prepare.coarse import hermite_coefficients, without_higher_terms
 from hiddencause.cdhc.prepare.curves import find_curves
 from hiddencause.cdhc.prepare.design import ENOUGH_ROWS
-from hiddencause.cdhc.prepare.outliers import tame_rows, tamed_cells
+from hiddencause.cdhc.prepare.outliers import cell_corrections, tame_rows
 from hiddencause.errors import InputError
 from hiddencause.inference.equivalence import one_member
 from hiddencause.inference.numbers import Numbers
@@ -195,12 +195,10 @@ class _Tamer:
         """`values` begins with the usual rows."""
         if not self._fine.any():
             return values
-        residuals = self._residuals(values)
-        cells, count = tamed_cells(residuals, np.arange(len(self._usual)))
-        if count:
-            rows = np.flatnonzero((cells != residuals).any(axis=1))
+        rows, corrections = cell_corrections(self._residuals(values), np.arange(len(self._usual)))
+        if len(rows):
             values = values.copy()
-            values[np.ix_(rows, self._fine)] += np.nan_to_num(cells[rows] - residuals[rows])
+            values[np.ix_(rows, self._fine)] += corrections
         return values
 
     def _are_tame(self, values: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ from hiddencause.cdhc.prepare.categories import contrasts_of, within_categories
 from hiddencause.cdhc.prepare.coarse import hermite_coefficients, without_higher_terms
 from hiddencause.cdhc.prepare.curves import find_curves
 from hiddencause.cdhc.prepare.noise import possible_errors
-from hiddencause.cdhc.prepare.outliers import tame_rows, tamed_cells
+from hiddencause.cdhc.prepare.outliers import cell_corrections, tame_rows
 from hiddencause.errors import InputError
 from hiddencause.learners.moments import Moments
 from hiddencause.learners.order_search import shared_variance
@@ -145,16 +145,16 @@ def _tamed(
 
     Only the `fine` columns count: a rare answer in a coarse one does not make its row wild.
     """
-    measured = within_categories(values[:, fine], values[:, contrasts])
+    measured = within_categories(values if fine.all() else values[:, fine], values[:, contrasts])
     tame = tame_rows(measured[sample])
     if not tame.all():
         logger.warning(
             "CDHC left out %s of %s rows that lie very far from the rest.", (~tame).sum(), len(tame)
         )
-    cells, count = tamed_cells(measured, sample[tame])
-    if count:
-        values = values.copy()
-        values[:, fine] += cells - measured
+    rows, corrections = cell_corrections(measured, sample[tame])
+    if count := int(np.count_nonzero(corrections)):
+        values = values.copy(order="K")
+        values[np.ix_(rows, fine)] += corrections
         logger.warning(
             "CDHC replaced %s that lay very far from what the rest of the row predicts.",
             counted(count, "cell"),

@@ -1,5 +1,7 @@
 """The few wild rows and cells that can pass for edges, curves or a common cause."""
 
+from collections import defaultdict
+
 import numpy as np
 
 from hiddencause.learners.moments import Moments
@@ -12,6 +14,7 @@ _WILD_CELL = 5.5
 _LENIENCY, _MOST_LOST = 2, 0.1
 #: Wild rows mask each other, so they are found in a few passes.
 _PASSES = 4
+_BLOCK_ROWS = 4096
 
 
 def tame_rows(values: np.ndarray) -> np.ndarray:
@@ -40,25 +43,34 @@ def tame_rows(values: np.ndarray) -> np.ndarray:
     return tame
 
 
-def tamed_cells(values: np.ndarray, sample: np.ndarray) -> tuple[np.ndarray, int]:
-    """`values` with each wild cell set to what the rest of its row predicts, and their number.
+def cell_corrections(values: np.ndarray, sample: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The rows with a wild cell, and what to add to each so that it holds what the rest predicts.
 
     A slip in one cell reaches none of the column's effects, so the column's true value would pass
-    for a hidden cause. The rows of `sample` say what is usual.
+    for a hidden cause. The rows of `sample`, which ascend, say what is usual.
     """
-    seen, count = values[sample], 0
-    if len(seen) < 5 * seen.shape[1] or not np.ptp(seen, axis=0).all():
-        return values, count
-    for _ in range(_PASSES):
-        moments = Moments.of(values[sample])
+    seen, m = values[sample], values.shape[1]
+    corrections: defaultdict[int, np.ndarray] = defaultdict(lambda: np.zeros(m))
+    suspects = np.arange(len(values))
+    for _ in range(_PASSES if len(seen) >= 5 * m and np.ptp(seen, axis=0).all() else 0):
+        moments, means, wild = Moments.of(seen), seen.mean(axis=0), []
         whitener = np.linalg.inv(moments.root + 1e-12 * np.diag(moments.deviations))
         precision = whitener @ whitener.T
-        pulls = (values - values[sample].mean(axis=0)) @ precision
-        surprises = np.abs(pulls) / np.sqrt(precision.diagonal())
-        rows = np.flatnonzero(surprises.max(axis=1) > _WILD_CELL)
-        if not len(rows):
+        scales = np.sqrt(precision.diagonal())
+        for rows in np.array_split(suspects, 1 + len(suspects) // _BLOCK_ROWS):
+            block = values[rows] - means
+            for at in np.flatnonzero(np.isin(rows, list(corrections))):
+                block[at] += corrections[rows[at]]
+            surprises = block @ (precision / scales)
+            for at in np.flatnonzero(np.abs(surprises).max(axis=1) > _WILD_CELL):
+                column = np.abs(surprises[at]).argmax()
+                corrections[rows[at]][column] -= surprises[at, column] / scales[column]
+                wild.append(rows[at])
+        if not wild:
             break
-        columns, values = surprises[rows].argmax(axis=1), values if count else values.copy()
-        values[rows, columns] -= pulls[rows, columns] / precision[columns, columns]
-        count += len(rows)
-    return values, count
+        inside = np.intersect1d(wild, sample)
+        for row in inside:
+            seen[sample.searchsorted(row)] = values[row] + corrections[row]
+        # While the sample stays as it is, so does the verdict on every other row.
+        suspects = np.arange(len(values)) if len(inside) else np.array(wild)
+    return np.array(list(corrections), int), np.reshape(list(corrections.values()), (-1, m))
