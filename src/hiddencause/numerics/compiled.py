@@ -75,9 +75,7 @@ def _cache_folder(module: str) -> str:
         for place in (folder, *folder.glob("*/")):
             with tempfile.TemporaryFile(dir=place) as probe:
                 probe.write(b"A full disk takes an empty file.")
-        for file in folder.glob("*/*.nb[ic]"):
-            if _is_truncated(file):
-                file.unlink(missing_ok=True)
+        _delete_truncated(folder)
     except OSError as error:
         _say_once(
             f"hiddencause cannot keep compiled code in {root} ({error.strerror}), so every run "
@@ -85,6 +83,16 @@ def _cache_folder(module: str) -> str:
         )
         return ""
     return str(folder)
+
+
+def _delete_truncated(folder: Path) -> None:
+    """Reading every file takes half a second, so only those written since the last look are."""
+    stamp = folder / "checked"
+    since = stamp.stat().st_mtime_ns if stamp.exists() else 0
+    for file in folder.glob("*/*.nb[ic]"):
+        if file.stat().st_ctime_ns >= since and _is_truncated(file):
+            file.unlink(missing_ok=True)
+    stamp.touch()
 
 
 def _is_truncated(file: Path) -> bool:
