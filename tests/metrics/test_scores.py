@@ -209,3 +209,12 @@ def test_the_largest_confounded_set_counts_joined_pairs():
     assert largest_confounded_set(network("a-->b")) == 0
     assert largest_confounded_set(network("a<->b c<->d")) == 2
     assert largest_confounded_set(network("a<->b b<->c", "de")) == 3
+
+
+def test_the_command_suggests_hidden_for_a_node_that_the_truth_lacks(tmp_path, capsys):
+    truth, estimate = tmp_path / "truth.json", tmp_path / "estimate.txt"
+    truth.write_text('{"variables": ["a", "b"], "edges": []}')
+    estimate.write_text("H --> a\nH --> b\n")
+    assert main(["score", str(truth), str(estimate)]) == 2
+    assert "'H'. Name a hidden cause with --hidden" in capsys.readouterr().err
+    assert main(["score", str(truth), str(estimate), "--hidden", "H"]) == 0

@@ -24,11 +24,22 @@ COMMANDS = (
 )
 
 
+class _Version(argparse.Action):
+    """argparse's own action would have every command look the version up."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib import metadata
+
+        print(parser.prog, metadata.version("hiddencause"))
+        parser.exit()
+
+
 def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="hiddencause",
         description="Find hidden common causes in data, and benchmark the methods that try.",
     )
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for command in COMMANDS:
         import_module(f"hiddencause.cli.{command}").add_command(subparsers)

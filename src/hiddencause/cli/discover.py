@@ -89,7 +89,7 @@ def add_command(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser]
         default=[],
         help="estimate a total effect, adjusted for hidden causes (repeatable)",
     )
-    add("--plot", metavar="FILE", help="draw the network: .png, .pdf or .svg")
+    add("--plot", metavar="FILE", help="draw the network: .png, .pdf, .svg or .jpg")
     add(
         "--graph",
         metavar="FILE",

@@ -10,7 +10,7 @@ def add_command(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser]
     parser = subparsers.add_parser(
         "export", help="write the suite's tables and true networks, to run a method elsewhere"
     )
-    parser.add_argument("folder", type=Path)
+    parser.add_argument("folder", type=Path, help="where to write them")
     parser.add_argument("targets", nargs="*", metavar="target", help="studies (default: all)")
     add_options(parser)
     parser.set_defaults(run=run)

@@ -24,7 +24,7 @@ def add_command(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser]
     add("--counts", metavar="NAME", help=COUNTS_HELP)
     add("--method", help="id, ec, em or pairwise (default: the best that the rows support)")
     add("--json", action="store_true", help="print the whole result as JSON, not a summary")
-    add("--plot", metavar="FILE", help="draw the model: .png, .pdf or .svg")
+    add("--plot", metavar="FILE", help="draw the model: .png, .pdf, .svg or .jpg")
     add_knowledge_options(parser)
     add_table_options(parser)
 

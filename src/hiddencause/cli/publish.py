@@ -7,7 +7,7 @@ from pathlib import Path
 def add_command(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
     parser = subparsers.add_parser(
         "publish",
-        help="copy a finished run's figures, small tables and provenance to one folder",
+        help="copy a finished run's figures, tables, scores and provenance to one folder",
         formatter_class=argparse.ArgumentDefaultsHelpFormatter,
     )
     parser.add_argument(

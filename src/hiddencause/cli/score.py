@@ -4,6 +4,8 @@ import argparse
 import json
 import logging
 
+from hiddencause.errors import InputError
+
 logger = logging.getLogger(__name__)
 
 
@@ -35,6 +37,11 @@ def run(args: argparse.Namespace) -> None:
             "The true edges never name %s, which count as unconnected. Name a hidden cause "
             "with --hidden.",
             quoted(sorted(unlisted)),
+        )
+    if lacking := set(estimate.variables).difference(truth.variables):
+        raise InputError(
+            f"The estimate has variables that the truth lacks: {quoted(sorted(lacking))}. "
+            "Name a hidden cause with --hidden."
         )
     scores = score(truth, estimate)
     if args.json:

@@ -55,7 +55,10 @@ def footnotes(findings: Findings, standardised: bool = False) -> Iterator[str]:
         resamples = counted(findings.stability.resamples, "resample")
         yield f"Stability is a share of {resamples}."
     if network.confounders and network.confidence:
-        yield f"Confidence: {network.confidence:.2g} of the code length is saved."
+        yield (
+            f"Confidence: {network.confidence:.2g}, which is the share of the code length that is "
+            "saved, not a probability."
+        )
 
 
 def _about_the_refit(numbers: Numbers) -> Iterator[str]:
