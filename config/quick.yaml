@@ -1,4 +1,4 @@
-# Every study in about eight CPU minutes: enough to see the suite work, too little for conclusions.
+# Every study in about five CPU minutes: enough to see the suite work, too little for conclusions.
 label: demonstration
 batch: 200
 
