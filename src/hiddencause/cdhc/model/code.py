@@ -32,17 +32,12 @@ _NEW_CHILDREN = 4
 
 def structure_length(model: Model) -> float:
     """Without the part of each cause's margin that does not depend on the edges."""
-    return _length(model.equations != 0, *_layout(model))
+    return _length(model, model.equations != 0, log_factorials(len(model.order)))
 
 
 def structure_prices(model: Model) -> np.ndarray:
     """What one more edge [effect, regressor] would add to the structure's length."""
-    return _prices(model.equations != 0, *_layout(model))
-
-
-def _layout(model: Model) -> tuple[int, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    data = model.data
-    return data.visible, data.owner, log_factorials(len(model.order)), model.blocks, model.error
+    return _prices(model, model.equations != 0, log_factorials(len(model.order)))
 
 
 def edge_density(model: Model) -> float:
@@ -52,38 +47,26 @@ def edge_density(model: Model) -> float:
 
 
 @kernel
-def _length(
-    arcs: np.ndarray,
-    first: int,
-    owner: np.ndarray,
-    factorials: np.ndarray,
-    blocks: np.ndarray,
-    error: np.ndarray,
-) -> float:
-    """`arcs` are those of all equations, and `first` is the number of the first cause."""
-    edges, links = arcs[: len(blocks)], count_children(arcs[first:])
-    length, _, causes = _numbers_of_children(edges, first, error)
+def _length(model: Model, arcs: np.ndarray, factorials: np.ndarray) -> float:
+    """`arcs` is a mask of the weights in all equations."""
+    first = model.data.visible
+    edges, links = arcs[: len(model.order)], count_children(arcs[first:])
+    length, _, causes = _numbers_of_children(edges, first, model.error)
     among = links[first:].sum()
     pairs = max(causes * (causes - 1) // 2, among)
     length += math.lgamma(pairs + 1) - math.lgamma(among + 1) - math.lgamma(pairs - among + 1)
     length += links[:first].sum() * math.log(len(edges))
     length += AMONG_EDGES * _overlapping(edges, first)
-    return length + graph_length(edges, owner, factorials, blocks)
+    return length + graph_length(edges, model.data.owner, factorials, model.blocks)
 
 
 @kernel
-def _prices(
-    arcs: np.ndarray,
-    first: int,
-    owner: np.ndarray,
-    factorials: np.ndarray,
-    blocks: np.ndarray,
-    error: np.ndarray,
-) -> np.ndarray:
-    m, prices = len(blocks), np.zeros(arcs.shape)
-    edges = arcs[:m]
-    naming, children = edge_prices(edges, owner, factorials, blocks), count_children(edges)
-    _, hubs, causes = _numbers_of_children(edges, first, error)
+def _prices(model: Model, arcs: np.ndarray, factorials: np.ndarray) -> np.ndarray:
+    m, first = len(model.order), model.data.visible
+    edges, prices = arcs[:m], np.zeros(arcs.shape)
+    naming = edge_prices(edges, model.data.owner, factorials, model.blocks)
+    children = count_children(edges)
+    _, hubs, causes = _numbers_of_children(edges, first, model.error)
     shared = 0
     for column in range(first):
         shared += 0 if hubs[column] else children[column]

@@ -11,7 +11,7 @@ import numpy as np
 
 from hiddencause.cdhc.model.approximation import shortest_draw
 from hiddencause.cdhc.model.code import structure_length
-from hiddencause.cdhc.model.posterior import Model, expected_regressors, observed_dag
+from hiddencause.cdhc.model.posterior import Model, expected_regressors, observed_dag, owned_by
 
 
 def dense_block_saving(model: Model, nodes: np.ndarray, needed: float) -> float:
@@ -43,7 +43,7 @@ class _DenseCode:
     def saving(self, members: np.ndarray) -> float:
         model, rows, size = self.model, self.model.data.rows, int(members.sum())
         nodes = np.flatnonzero(members)
-        inside = np.flatnonzero(members[model.data.owner[: model.data.visible]])
+        inside = np.flatnonzero(owned_by(model, members))
         without = model._replace(
             equations=model.equations.copy(), blocks=np.where(members, -1, model.blocks)
         )
