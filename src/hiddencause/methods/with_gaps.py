@@ -14,7 +14,7 @@ def answer_with_gaps(
     solve: Solve, table: pd.DataFrame, accepts_gaps: bool, in_one_fit: bool = False
 ) -> Network:
     """Filled cells must not count as evidence, nor a very gappy column weaken the others."""
-    if not any(cells.hasnans for _, cells in table.items()):
+    if not table.isna().to_numpy().any():
         return solve(table)
     # Few tables have gaps, and these imports bring numba and networkx.
     from hiddencause.tables.gaps import complete, condensed, very_gappy

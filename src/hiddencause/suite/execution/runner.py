@@ -82,9 +82,7 @@ class Runner:
 
         answer = None
         with suppress(_NoAnswer):
-            # Its own look for gaps goes column by column, which takes as long as a quick method.
-            is_whole = not np.isnan(table.to_numpy(float)).any()
-            answer = solve(table) if is_whole else answer_with_gaps(solve, table, spec.accepts_gaps)
+            answer = answer_with_gaps(solve, table, spec.accepts_gaps)
         return replace(
             outcomes[-1],
             value=answer,
